@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/setting"
+)
+
+// tr returns a message in the run's language.
+func (a *app) tr(format string, args ...any) string { return a.lang.Sprintf(format, args...) }
+
+// initialLang reads --lang ahead of the parser, because help is written while commands are built.
+func initialLang(args []string) msg.Lang {
+	for i, arg := range slices.Backward(args) {
+		value, found := strings.CutPrefix(arg, "--lang=")
+		if arg == "--lang" && i+1 < len(args) {
+			value, found = args[i+1], true
+		}
+		if lang := msg.Lang(value); found && (lang == msg.English || lang == msg.Chinese) {
+			return lang
+		}
+	}
+	for _, name := range []string{"LC_ALL", "LC_MESSAGES", "LANG"} {
+		if locale := os.Getenv(name); strings.HasPrefix(locale, "zh") {
+			return msg.Chinese
+		} else if locale != "" {
+			break
+		}
+	}
+	return msg.English
+}
+
+func hasFlag(args []string, flag string) bool {
+	return slices.Contains(args, flag) || slices.Contains(args, flag+"=true")
+}
+
+// localizeHelp replaces the words that cobra itself supplies.
+func (a *app) localizeHelp(root *cobra.Command) {
+	root.PersistentFlags().BoolP("help", "h", false, a.tr("show help"))
+	root.SetUsageTemplate(strings.NewReplacer(
+		"Usage:", a.tr("Usage:"),
+		"Aliases:", a.tr("Aliases:"),
+		"Examples:", a.tr("Examples:"),
+		"Available Commands:", a.tr("Commands:"),
+		"Global Flags:", a.tr("Shared flags:"),
+		"Flags:", a.tr("Flags:"),
+		`Use "{{.CommandPath}} [command] --help" for more information about a command.`,
+		a.tr("Run \"%s COMMAND --help\" for more about a command.", "{{.CommandPath}}"),
+	).Replace(root.UsageTemplate()))
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Short, cmd.Long, cmd.Args = a.tr("Show help for a command"), "", cobra.ArbitraryArgs
+		case "completion":
+			cmd.Short, cmd.Long = a.tr("Print a completion script for a shell"), ""
+		}
+	}
+}
+
+func knownSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	if near := setting.Nearest(args[0], names); near != "" {
+		return msg.Errorf("unknown command %q; did you mean %s?", args[0], near)
+	}
+	return msg.Errorf("unknown command %q", args[0])
+}
+
+// translateArgsError replaces cobra's complaints about the number of arguments.
+func translateArgsError(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		err := check(cmd, args)
+		if _, ours := err.(msg.Localizer); err == nil || ours { //nolint:errorlint // only the outermost error is printed
+			return err
+		}
+		return msg.Errorf("wrong number of arguments (%d); the form is: %s", len(args), cmd.UseLine())
+	}
+}
+
+func translateFlagError(err error) error {
+	if e, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		return msg.Errorf("unknown flag %q", e.GetSpecifiedName())
+	}
+	if e, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
+		return msg.Errorf("--%s needs a value", e.GetFlag().Name)
+	}
+	if e, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		return msg.Errorf("%q is not a value for --%s: %w", e.GetValue(), e.GetFlag().Name, e.Unwrap())
+	}
+	return err
+}

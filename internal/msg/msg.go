@@ -1,0 +1,124 @@
+// Package msg holds sentences that people read until their language is known.
+//
+// A message is a constant English format with its arguments. The format is also the key into the
+// catalogues under zh/, and a test checks that every format in the source has an entry there.
+package msg
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+)
+
+// Lang is a language that messages can be shown in. The zero value is English.
+type Lang string
+
+// The languages with a catalogue.
+const (
+	English Lang = "en"
+	Chinese Lang = "zh"
+)
+
+// Localizer is a value that can describe itself in any [Lang].
+type Localizer interface {
+	Localize(Lang) string
+}
+
+// Text is a sentence not yet put into a language. Its String is the English form.
+type Text struct {
+	format string
+	args   []any
+}
+
+// New returns a message. Arguments that are themselves messages or errors are translated with it.
+func New(format string, args ...any) Text {
+	if false {
+		_ = fmt.Sprintf(format, args...) // lets go vet check callers' verbs
+	}
+	return Text{format, args}
+}
+
+func (t Text) String() string { return t.Localize(English) }
+
+// IsZero reports whether t says nothing.
+func (t Text) IsZero() bool { return t.format == "" }
+
+// Localize returns the sentence in l.
+func (t Text) Localize(l Lang) string {
+	args := make([]any, len(t.args))
+	for i, arg := range t.args {
+		switch arg.(type) {
+		case Localizer, error:
+			args[i] = l.Of(arg)
+		default:
+			args[i] = arg
+		}
+	}
+	return fmt.Sprintf(wrapVerbs.Replace(l.translate(t.format)), args...)
+}
+
+// Sprintf returns a message in l straight away.
+func (l Lang) Sprintf(format string, args ...any) string {
+	return New(format, args...).Localize(l)
+}
+
+// Of returns v in l where it can be translated, and as fmt.Sprint prints it otherwise.
+func (l Lang) Of(v any) string {
+	switch v := v.(type) {
+	case nil:
+		return ""
+	case Localizer:
+		return v.Localize(l)
+	case *fs.PathError:
+		return v.Path + ": " + l.Of(v.Err)
+	case interface{ Unwrap() []error }:
+		if parts := v.Unwrap(); len(parts) > 0 && errors.Join(parts...).Error() == fmt.Sprint(v) {
+			return list[error]{parts, New("\n")}.Localize(l)
+		}
+	case error:
+		if l == Chinese && errors.Unwrap(v) == nil {
+			if errors.Is(v, fs.ErrNotExist) {
+				return l.Sprintf("no such file or directory")
+			}
+			if errors.Is(v, fs.ErrPermission) {
+				return l.Sprintf("permission denied")
+			}
+		}
+	}
+	return fmt.Sprint(v)
+}
+
+// Errorf returns an error that can be translated. As with fmt.Errorf, %w wraps its argument.
+func Errorf(format string, args ...any) error {
+	return &textError{Text{format, args}, fmt.Errorf(format, args...)}
+}
+
+type textError struct {
+	text  Text
+	plain error
+}
+
+func (e *textError) Error() string          { return e.text.String() }
+func (e *textError) Localize(l Lang) string { return e.text.Localize(l) }
+func (e *textError) Unwrap() error          { return e.plain }
+
+// Join returns the items, which may be messages or plain values, as a list with commas.
+func Join[T any](items []T) Text {
+	return New("%s", list[T]{items, New(", ")})
+}
+
+type list[T any] struct {
+	items     []T
+	separator Text
+}
+
+func (s list[T]) String() string { return s.Localize(English) }
+
+func (s list[T]) Localize(l Lang) string {
+	words := make([]string, len(s.items))
+	for i, item := range s.items {
+		words[i] = l.Of(item)
+	}
+	return strings.Join(words, s.separator.Localize(l))
+}
