@@ -1,0 +1,48 @@
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+BENCHSTAT     := golang.org/x/perf/cmd/benchstat@v0.0.0-20260908200009-22c9c6c9d4da
+TOOLS         := $(CURDIR)/.tools
+GUARDED       := ^Benchmark(Calibration|Strokes|Structure|Push|Backtest|ReadParquet|ReadCSV)$$
+VERSION       ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+
+.PHONY: build test race lint lint-scripts bench baseline calibrate dist
+
+build:
+	CGO_ENABLED=0 go build -o bin/ ./cmd/chanlun
+
+test:
+	go test ./...
+
+# The packages that start goroutines.
+race:
+	go test -race -short ./pkg/data ./pkg/verify ./internal/parallel ./internal/stats ./internal/ledger \
+		./internal/sweep ./internal/scan ./internal/viewer
+
+lint: $(TOOLS)/golangci-lint
+	@unformatted=$$(gofmt -l bench cmd examples internal pkg specs); \
+		test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
+	go vet ./...
+	$(TOOLS)/golangci-lint run ./...
+
+lint-scripts:
+	npm install --no-audit --no-fund
+	npm run lint
+
+bench: $(TOOLS)/benchstat
+	go test ./bench -run '^$$' -bench '$(GUARDED)' -cpu 1 -count 8 -benchtime 0.4s \
+		| go run ./bench/ratios -against bench/baseline.txt -benchstat $(TOOLS)/benchstat
+
+baseline:
+	go test ./bench -run '^$$' -bench '$(GUARDED)' -cpu 1 -count 8 -benchtime 0.4s | go run ./bench/ratios > bench/baseline.new
+	mv bench/baseline.new bench/baseline.txt
+
+calibrate:
+	go run ./internal/calibrate
+
+dist:
+	scripts/dist $(VERSION)
+
+$(TOOLS)/golangci-lint:
+	GOBIN=$(TOOLS) go install $(GOLANGCI_LINT)
+
+$(TOOLS)/benchstat:
+	GOBIN=$(TOOLS) go install $(BENCHSTAT)
