@@ -1,0 +1,291 @@
+package data
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/internal/zone"
+)
+
+// Alignment says how bars shorter than a day are cut where a market has breaks.
+type Alignment string
+
+// The alignments.
+const (
+	ByTradingMinutes Alignment = "trading" // count the minutes traded since the trading day began
+	ByClock          Alignment = "clock"   // cut on the clock; a break shortens a bar
+)
+
+// Adjustment says what has been done to a file's prices about ex-rights days (复权).
+type Adjustment string
+
+// The adjustments.
+const (
+	Unadjusted        Adjustment = "none"     // 不复权: the prices that traded
+	ForwardAdjusted   Adjustment = "forward"  // 前复权: pinned to the latest price
+	BackwardAdjusted  Adjustment = "backward" // 后复权: pinned to the earliest
+	UnknownAdjustment Adjustment = "unknown"
+)
+
+// CalendarOptions are the keys of a spec's data section that concern trading hours, resampling and
+// adjustment. The zero value means the defaults.
+type CalendarOptions struct {
+	Adjusted  Adjustment `json:"adjusted,omitempty" choices:"none,forward,backward,unknown"`
+	Actions   string     `json:"actions" path:"true"` // a CSV of dividends, bonus and rights issues
+	Resample  Alignment  `json:"resample,omitempty" choices:"trading,clock"`
+	Sessions  []string   `json:"sessions"`              // such as 21:00-23:00, in the order traded
+	Holidays  string     `json:"holidays" path:"true"`  // a file of dates on which the market is shut
+	Reference string     `json:"reference" path:"true"` // bars, such as an index's, on every trading day
+}
+
+// DefaultCalendarOptions returns the settings used where a spec is silent.
+func DefaultCalendarOptions() CalendarOptions {
+	return CalendarOptions{Adjusted: UnknownAdjustment, Resample: ByTradingMinutes}
+}
+
+// Validate checks the settings without opening the files that they name.
+func (o CalendarOptions) Validate() error {
+	if err := setting.CheckChoices("data", o); err != nil {
+		return err
+	}
+	if o.Holidays != "" && o.Reference != "" {
+		return setting.Invalid("data.reference", "data.holidays gives the holidays too; keep one of the two")
+	}
+	_, err := parseSessions(o.Sessions)
+	return err
+}
+
+// Calendar knows when a market trades. It is safe for concurrent use. Questions about bars go
+// through [Info], which adds their period and label. A nil Calendar is the plain market's.
+type Calendar struct {
+	market    string
+	hours     marketHours
+	zone      *zone.Table // of the sessions; nil to use the data's
+	sessions  []session
+	halfDay   []session // nil if the market has no half days
+	scheduled bool      // it has sessions and shuts at weekends
+	guessed   bool      // the futures product is unknown, so its hours are too
+	dayStart  int64     // where the trading day begins on its own clock: negative with a night session
+	grain     int64     // every session starts and ends on a multiple of this
+	alignment Alignment
+	holidays  holidays
+	dataZone  atomic.Pointer[zone.Table] // the zone last asked about
+}
+
+// session is a stretch of trading, in milliseconds from the midnight that starts the trading day's
+// date. A night session counts as if it were the evening before, so it starts below zero.
+type session struct{ from, to int64 }
+
+// A Chinese trading day begins at 18:00 on the trading day before; its night is over by 06:00.
+const (
+	eveningStart = -6 * zone.Hour
+	nightEnd     = 6 * zone.Hour
+)
+
+var (
+	wholeDay      = []session{{0, zone.Day}}
+	plainCalendar = &Calendar{market: "plain", sessions: wholeDay, grain: zone.Day, alignment: ByTradingMinutes}
+)
+
+// NewCalendar returns the calendar of a market preset, such as cn-stock; "" means plain. The symbol
+// matters for cn-future, where each product has its own hours.
+func NewCalendar(market, symbol string, o CalendarOptions) (*Calendar, error) {
+	market = cmp.Or(market, "plain")
+	if err := setting.OneOf("market.preset", market, slices.Sorted(maps.Keys(hoursByMarket))); err != nil {
+		return nil, err
+	}
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	c := &Calendar{market: market, hours: hoursByMarket[market], alignment: cmp.Or(o.Resample, ByTradingMinutes)}
+	if c.hours.zone != nil {
+		c.zone = c.hours.zone()
+	}
+	var err error
+	if c.holidays, err = loadHolidays(o); err != nil {
+		return nil, err
+	}
+	return c, c.setSessions(symbol, o.Sessions)
+}
+
+func (c *Calendar) setSessions(symbol string, stated []string) (err error) {
+	if len(stated) == 0 {
+		hours := c.hours.sessions
+		if c.market == "cn-future" {
+			product, known := productHours(symbol)
+			hours, c.guessed = cmp.Or(product, hours), !known
+		}
+		stated = strings.Fields(hours)
+	}
+	if c.sessions, err = parseSessions(stated); err != nil {
+		return err
+	}
+	if c.scheduled = len(c.sessions) > 0; !c.scheduled {
+		c.sessions = wholeDay
+	}
+	if c.market == "us-stock" && slices.Equal(stated, []string{usHours}) {
+		c.halfDay = []session{{c.sessions[0].from, usHalfDayClose}}
+	}
+	if c.sessions[0].from < 0 || c.market == "cn-future" && c.lastClose() <= zone.Day+eveningStart {
+		c.dayStart = eveningStart
+	}
+	c.grain = zone.Day
+	for _, s := range slices.Concat(c.sessions, c.halfDay) {
+		c.grain = commonDivisor(commonDivisor(c.grain, s.from+zone.Day), s.to+zone.Day)
+	}
+	return nil
+}
+
+func (c *Calendar) lastClose() int64 { return c.sessions[len(c.sessions)-1].to }
+
+func commonDivisor(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
+// parseSessions reads ranges such as 09:30-11:30. Those before the clock passes midnight, if it
+// does, are the evening before.
+func parseSessions(ranges []string) ([]session, error) {
+	const key = "data.sessions"
+	var sessions []session
+	var last, carry int64
+	for _, text := range ranges {
+		fromText, toText, _ := strings.Cut(text, "-")
+		from, fromOK := parseTimeOfDay(fromText)
+		to, toOK := parseTimeOfDay(toText)
+		if !fromOK || !toOK || from == to {
+			return nil, setting.Invalid(key, "%q is not a session; write it as 09:30-11:30", text)
+		}
+		if from+carry < last {
+			carry += zone.Day
+		}
+		from += carry
+		if to+carry <= from {
+			carry += zone.Day
+		}
+		last = to + carry
+		sessions = append(sessions, session{from, last})
+	}
+	if carry == 0 {
+		return sessions, nil
+	}
+	for i := range sessions {
+		sessions[i].from -= zone.Day
+		sessions[i].to -= zone.Day
+	}
+	if sessions[0].from < eveningStart || last-zone.Day > zone.Day+eveningStart {
+		return nil, setting.Invalid(key, "list the sessions in the order traded, without overlap; a night session comes first and starts at 18:00 or later")
+	}
+	return sessions, nil
+}
+
+func parseTimeOfDay(text string) (ms int64, ok bool) {
+	if text = strings.TrimSpace(text); text == "24:00" {
+		return zone.Day, true
+	}
+	t, err := time.Parse("15:04", text)
+	return int64(t.Hour())*zone.Hour + int64(t.Minute())*zone.Minute, err == nil
+}
+
+func (c *Calendar) orPlain() *Calendar {
+	if c == nil {
+		return plainCalendar
+	}
+	return c
+}
+
+// Market returns the name of the preset.
+func (c *Calendar) Market() string { return c.orPlain().market }
+
+// Alignment returns how resampling cuts bars around breaks.
+func (c *Calendar) Alignment() Alignment { return c.orPlain().alignment }
+
+// Location returns the zone in which the market's times are usually written, or nil for plain.
+func (c *Calendar) Location() *time.Location {
+	if c = c.orPlain(); c.zone != nil {
+		return c.zone.Location()
+	}
+	return c.hours.location
+}
+
+// HasNights reports whether evening bars belong to the next trading day (夜盘).
+func (c *Calendar) HasNights() bool { return c.orPlain().dayStart < 0 }
+
+// IsTradingDay reports whether the market is due to trade on a date, in days from 1970-01-01.
+// Holidays count only if data.holidays or data.reference gave them.
+func (c *Calendar) IsTradingDay(day int32) bool { return c.orPlain().trades(int64(day)) }
+
+func (c *Calendar) trades(day int64) bool {
+	if c.scheduled {
+		if weekday := zone.Weekday(day); weekday == time.Saturday || weekday == time.Sunday {
+			return false
+		}
+	}
+	return !c.holidays.has(day)
+}
+
+// tradingDayFrom returns the first trading day from day on, walking by step, which is 1 or -1.
+func (c *Calendar) tradingDayFrom(day, step int64) int64 {
+	for !c.trades(day) {
+		day += step
+	}
+	return day
+}
+
+func (c *Calendar) sessionsOn(day int64) []session {
+	if c.halfDay != nil && isUSHalfDay(day) {
+		return c.halfDay
+	}
+	return c.sessions
+}
+
+// FromTradingDates rewrites, in place, night stamps that carry the date of their trading day into
+// true instants: Monday 21:05 becomes the Friday before. location is the zone they were read in.
+func (c *Calendar) FromTradingDates(times []int64, location *time.Location) {
+	c = c.orPlain()
+	z := c.zoneOf(location)
+	for i, t := range times {
+		wall := z.Wall(t)
+		day := zone.FloorDiv(wall, zone.Day)
+		clock := wall - day*zone.Day
+		if clock >= zone.Day+eveningStart {
+			clock -= zone.Day
+		}
+		if clock < nightEnd {
+			times[i] = z.Instant(c.nightDate(day)*zone.Day + clock)
+		}
+	}
+}
+
+// nightDate returns the date whose midnight falls in the night session of a trading day.
+func (c *Calendar) nightDate(day int64) int64 {
+	day = c.tradingDayFrom(day-1, -1)
+	for zone.Weekday(day) == time.Saturday || zone.Weekday(day) == time.Sunday { // on the plain market too
+		day--
+	}
+	return day + 1
+}
+
+var utcZone = zone.New(time.UTC)
+
+func (c *Calendar) zoneOf(location *time.Location) *zone.Table {
+	switch {
+	case location == nil || location == time.UTC:
+		return utcZone
+	case c.zone != nil && c.zone.Location() == location:
+		return c.zone
+	}
+	z := c.dataZone.Load()
+	if z == nil || z.Location() != location {
+		z = zone.New(location)
+		c.dataZone.Store(z)
+	}
+	return z
+}

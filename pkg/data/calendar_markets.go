@@ -1,0 +1,99 @@
+package data
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chanlun-go/chanlun/internal/zone"
+)
+
+// Trading hours as of December 2026. data.sessions overrides them.
+const (
+	stockHours     = "09:30-11:30 13:00-15:00"
+	commodityHours = "09:00-10:15 10:30-11:30 13:30-15:00"
+	usHours        = "09:30-16:00"
+	usHalfDayClose = 13 * zone.Hour
+
+	// auctionLead is how long before a session a Chinese call auction (集合竞价) can print.
+	auctionLead = 15 * zone.Minute
+)
+
+// marketHours is what a market preset says about time.
+type marketHours struct {
+	zone     func() *zone.Table // nil: the data's own
+	sessions string             // empty: trading never stops
+	lead     int64
+	location *time.Location // of a market without a zone table
+}
+
+var (
+	shanghai = lazyZone("Asia/Shanghai")
+	newYork  = lazyZone("America/New_York")
+
+	hoursByMarket = map[string]marketHours{
+		"plain":       {},
+		"cn-stock":    {zone: shanghai, sessions: stockHours, lead: auctionLead},
+		"cn-etf":      {zone: shanghai, sessions: stockHours, lead: auctionLead},
+		"cn-future":   {zone: shanghai, sessions: "21:00-23:00 " + commodityHours, lead: auctionLead},
+		"crypto-spot": {location: time.UTC},
+		"crypto-perp": {location: time.UTC},
+		"us-stock":    {zone: newYork, sessions: usHours},
+	}
+)
+
+// futuresHours lists Chinese futures products by their hours. The rest trade as rebar does.
+var futuresHours = []struct{ sessions, products string }{
+	{stockHours, "if ih ic im"},
+	{"09:30-11:30 13:00-15:15", "t tf ts tl"},
+	{"21:00-02:30 " + commodityHours, "au ag sc"},
+	{"21:00-01:00 " + commodityHours, "cu al zn pb ni sn ss bc ao ad"},
+	{"21:00-23:00 " + commodityHours, "rb hc ru bu fu sp br nr lu op a b m y p c cs i j jm l v pp eg eb pg rr bz " +
+		"sr cf cy ta ma fg rm oi zc sa pf px sh pr pl"},
+	{commodityHours, "wr ec jd lh fb bb lg ap cj pk ur sf sm wh pm ri lr jr rs si lc ps pt pd"},
+}
+
+var productCode = regexp.MustCompile(`(?:^|[^a-z0-9])([a-z]{1,2}?)(?:l[0-9]\b|[0-9]|[^a-z]|$)`)
+
+// productHours finds the hours of the product in a symbol such as cu2510, SHFE.rb.HOT or SRL9.
+func productHours(symbol string) (sessions string, known bool) {
+	symbol = strings.ToLower(symbol[strings.LastIndexByte(symbol, '@')+1:])
+	match := productCode.FindStringSubmatch(symbol)
+	if match == nil {
+		return "", false
+	}
+	for _, group := range futuresHours {
+		if slices.Contains(strings.Fields(group.products), match[1]) {
+			return group.sessions, true
+		}
+	}
+	return "", false
+}
+
+// isUSHalfDay reports whether US exchanges close at 13:00: on the day after Thanksgiving, and on
+// the eves of Independence Day and Christmas when those fall from Monday to Thursday.
+func isUSHalfDay(day int64) bool {
+	year, month, date := zone.Date(day).Date()
+	weekday := zone.Weekday(day)
+	switch {
+	case year < 1993:
+		return false
+	case month == time.November:
+		return weekday == time.Friday && date >= 23 && date <= 29
+	case month == time.July && date == 3:
+		return weekday != time.Friday && (weekday != time.Wednesday || year >= 2013)
+	}
+	return month == time.December && date == 24 && weekday != time.Friday
+}
+
+func lazyZone(name string) func() *zone.Table {
+	return sync.OnceValue(func() *zone.Table {
+		location, err := time.LoadLocation(name)
+		if err != nil {
+			panic(err) // the zone database is embedded
+		}
+		return zone.New(location)
+	})
+}
