@@ -1,0 +1,65 @@
+package data
+
+import (
+	"time"
+
+	"github.com/chanlun-go/chanlun/internal/setting"
+)
+
+// Options is the data section of a spec: how to read a file, and what to do about its faults.
+// A field left at its zero value takes its default.
+type Options struct {
+	Path   string `json:"path" path:"true"` // a file, folder or glob; functions here take their path as an argument
+	Source string `json:"source"`           // who supplied the bars
+
+	// Timezone is the zone of times that state none, and the zone that times are shown in. The
+	// default is the market's, then the file's own, then UTC.
+	Timezone string `json:"timezone"`
+	// Label says which end of a bar its time names. The default is what the file's layout implies,
+	// then the market's habit, then close.
+	Label  Label  `json:"label,omitempty" choices:"open,close"`
+	Period Period `json:"period"` // detected by default
+
+	Duplicates string `json:"duplicates,omitempty" choices:"error,first,last"` // rows that share a time but differ
+	Invalid    string `json:"invalid,omitempty" choices:"repair,drop,error"`   // a high or low that does not span its bar
+	Missing    string `json:"missing,omitempty" choices:"drop,error"`          // a row without its time or a price
+	Disorder   string `json:"disorder,omitempty" choices:"sort,error"`         // rows out of order
+
+	// Columns maps a field (time, open, close, …) to a column's heading or its number from 1.
+	Columns    map[string]string `json:"columns"`
+	DateFormat string            `json:"date_format"` // dmy, mdy, ymd, or a pattern such as %d/%m/%Y
+	Decimal    string            `json:"decimal,omitempty" choices:"point,comma"`
+	Encoding   string            `json:"encoding"`
+	Sheet      string            `json:"sheet"` // of a workbook
+	// NightDates says whether futures night bars carry their calendar date or their trading day.
+	NightDates string `json:"night_dates,omitempty" choices:"calendar,trading-day"`
+
+	CalendarOptions
+
+	Market string `json:"-"` // the market preset, which chooses the calendar
+	Symbol string `json:"-"` // names the series, and picks it from a file of many symbols
+	// Lenient lists every faulty row as a finding of its own and leaves out those that a policy
+	// would refuse, instead of stopping at the first.
+	Lenient bool `json:"-"`
+	// Progress, if set, is told how much of a file has been read.
+	Progress func(done, total int64) `json:"-"`
+}
+
+// DefaultOptions returns the options with each default policy spelt out.
+func DefaultOptions() Options {
+	return Options{
+		Duplicates: "error", Invalid: "repair", Missing: "drop", Disorder: "sort",
+		CalendarOptions: DefaultCalendarOptions(),
+	}
+}
+
+// Validate reports the first setting that has no meaning.
+func (o Options) Validate() error {
+	if err := setting.CheckChoices("data", o); err != nil {
+		return err
+	}
+	if _, err := time.LoadLocation(o.Timezone); err != nil {
+		return setting.Invalid("data.timezone", "%q is not a time zone; write a name such as Asia/Shanghai, or an offset such as UTC+8", o.Timezone)
+	}
+	return o.CalendarOptions.Validate()
+}

@@ -1,0 +1,257 @@
+package data
+
+import (
+	"cmp"
+	"math"
+	"sort"
+	"time"
+	_ "time/tzdata" // so that zones work on a host without a zone database
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+)
+
+// Label says which end of a bar its time names.
+type Label string
+
+// The labels.
+const (
+	LabelOpen  Label = "open"
+	LabelClose Label = "close"
+)
+
+// Columns holds bars as parallel slices, which must not be changed once they are in a [Series].
+type Columns struct {
+	// Time is in Unix milliseconds, as stamped (see Info.Label). A daily bar is midnight in its zone.
+	Time []int64
+	// Volume is all zero where Info.HasVolume is false.
+	Open, High, Low, Close, Volume []float64
+
+	// These are nil when the source lacks them, and NaN where one value is missing.
+	Amount, PreClose, AdjFactor, LimitUp, LimitDown, Funding []float64
+	// These are nil when the source lacks them. Roll marks the first bar of a new contract.
+	Suspended, ST, Roll []bool
+
+	// Factor is set by Adjust: adjusted = raw × Factor. It is nil when nothing relates the two.
+	Factor []float64
+}
+
+// Bar is one row of [Columns]. Optional numbers are NaN when absent, except Factor, which is 1.
+type Bar struct {
+	Time                                                     int64
+	Open, High, Low, Close, Volume                           float64
+	Amount, PreClose, AdjFactor, LimitUp, LimitDown, Funding float64
+	Factor                                                   float64
+	Suspended, ST, Roll                                      bool
+}
+
+// Len returns the number of bars.
+func (c *Columns) Len() int { return len(c.Time) }
+
+// Bar returns row i.
+func (c *Columns) Bar(i int) Bar {
+	nan := math.NaN()
+	return Bar{
+		Time: c.Time[i], Open: c.Open[i], High: c.High[i], Low: c.Low[i], Close: c.Close[i],
+		Volume: at(c.Volume, i, 0), Amount: at(c.Amount, i, nan), PreClose: at(c.PreClose, i, nan),
+		AdjFactor: at(c.AdjFactor, i, nan), LimitUp: at(c.LimitUp, i, nan), LimitDown: at(c.LimitDown, i, nan),
+		Funding: at(c.Funding, i, nan), Factor: at(c.Factor, i, 1),
+		Suspended: at(c.Suspended, i, false), ST: at(c.ST, i, false), Roll: at(c.Roll, i, false),
+	}
+}
+
+func at[T any](column []T, i int, absent T) T {
+	if column == nil {
+		return absent
+	}
+	return column[i]
+}
+
+// Slice returns the rows from from up to but not including to, sharing their memory.
+func (c *Columns) Slice(from, to int) Columns {
+	out := *c
+	out.Time = cut(c.Time, from, to)
+	for _, column := range out.numbers() {
+		*column = cut(*column, from, to)
+	}
+	for _, column := range out.flags() {
+		*column = cut(*column, from, to)
+	}
+	return out
+}
+
+func cut[T any](column []T, from, to int) []T {
+	if column == nil {
+		return nil
+	}
+	return column[from:to:to]
+}
+
+// numbers lists the columns of numbers in the order in which files hold them. Factor is last.
+func (c *Columns) numbers() [12]*[]float64 {
+	return [...]*[]float64{
+		&c.Open, &c.High, &c.Low, &c.Close, &c.Volume,
+		&c.Amount, &c.PreClose, &c.AdjFactor, &c.LimitUp, &c.LimitDown, &c.Funding, &c.Factor,
+	}
+}
+
+func (c *Columns) flags() [3]*[]bool { return [...]*[]bool{&c.Suspended, &c.ST, &c.Roll} }
+
+// Info describes a run of bars.
+type Info struct {
+	Symbol    string
+	File      string // where the bars came from, for messages
+	Period    Period
+	Location  *time.Location // never nil on a Series
+	Label     Label
+	Calendar  *Calendar // never nil on a Series
+	Synthetic bool      // generated, not market data
+	HasVolume bool
+}
+
+// Series is the clean bars of one symbol, in strictly ascending time.
+type Series struct {
+	Info
+	Columns
+	// Findings says what was repaired, dropped or inferred on the way in.
+	Findings []Finding
+
+	lines lineMap
+}
+
+// New checks plain slices and returns them as a Series, without copying. Volume may be nil. What
+// info leaves out is filled in: the period is detected, and the zone and label are the calendar's,
+// or else UTC and close.
+func New(info Info, c Columns) (*Series, error) {
+	if c.Len() == 0 {
+		return nil, msg.Errorf("there are no bars")
+	}
+	if info.HasVolume = info.HasVolume && c.Volume != nil; c.Volume == nil {
+		c.Volume = make([]float64, c.Len())
+	}
+	if err := c.checkLengths(); err != nil {
+		return nil, err
+	}
+	if i := c.firstFault(); i >= 0 {
+		if i > 0 && c.Time[i] <= c.Time[i-1] {
+			return nil, msg.Errorf("bar %d is not later than the bar before it; sort the bars and remove duplicates", i)
+		}
+		return nil, msg.Errorf("bar %d is impossible: open %v, high %v, low %v, close %v, volume %v",
+			i, c.Open[i], c.High[i], c.Low[i], c.Close[i], c.Volume[i])
+	}
+	s := &Series{Info: info, Columns: c}
+	return s, s.complete()
+}
+
+// complete fills in what Info leaves out.
+func (s *Series) complete() (err error) {
+	if s.Calendar == nil {
+		if s.Calendar, err = NewCalendar("", s.Symbol, DefaultCalendarOptions()); err != nil {
+			return err
+		}
+	}
+	s.Location = cmp.Or(s.Location, s.Calendar.Location(), time.UTC)
+	s.Label = cmp.Or(s.Label, LabelClose)
+	if s.Period == 0 {
+		s.Period = cmp.Or(detectPeriod(s.Time), Day)
+	}
+	for i := 0; i < len(s.Volume) && !s.HasVolume; i++ {
+		s.HasVolume = s.Volume[i] > 0
+	}
+	return nil
+}
+
+func (c *Columns) checkLengths() error {
+	even := c.Open != nil && c.High != nil && c.Low != nil && c.Close != nil
+	for _, column := range c.numbers() {
+		even = even && (*column == nil || len(*column) == c.Len())
+	}
+	for _, column := range c.flags() {
+		even = even && (*column == nil || len(*column) == c.Len())
+	}
+	if !even {
+		return msg.Errorf("the columns differ in length; each needs one value for each of the %d times", c.Len())
+	}
+	return nil
+}
+
+// firstFault returns the first row that is out of order or impossible, or -1.
+func (c *Columns) firstFault() int {
+	n := c.Len()
+	open, high, low, closes, volume := c.Open[:n], c.High[:n], c.Low[:n], c.Close[:n], c.Volume[:n]
+	last := int64(math.MinInt64)
+	for i, t := range c.Time {
+		if t <= last || !sound(open[i], high[i], low[i], closes[i], volume[i]) {
+			return i
+		}
+		last = t
+	}
+	return -1
+}
+
+// sound reports whether the numbers are finite and the high and low span the bar. NaN fails.
+func sound(open, high, low, closing, volume float64) bool {
+	return low <= open && open <= high && low <= closing && closing <= high &&
+		volume >= 0 && high-low+volume <= math.MaxFloat64
+}
+
+// Slice returns the bars from from up to but not including to, sharing their memory and findings.
+func (s *Series) Slice(from, to int) *Series {
+	out := *s
+	out.Columns = s.Columns.Slice(from, to)
+	out.lines.offset += from
+	return &out
+}
+
+// Line returns the line of the file that bar i came from, or its record in a file that has no
+// lines, counting from 1. It is 0 for bars that were not read from a file.
+func (s *Series) Line(i int) int { return s.lines.line(i) }
+
+// Search returns the number of bars stamped before t, and whether the next is stamped t.
+func (c *Columns) Search(t int64) (i int, found bool) {
+	i = sort.Search(c.Len(), func(i int) bool { return c.Time[i] >= t })
+	return i, i < c.Len() && c.Time[i] == t
+}
+
+// FormatTime prints a time in the data's zone: 2024-03-04 for daily and longer bars, otherwise
+// 2024-03-04 09:35:00.
+func (i Info) FormatTime(ms int64) string {
+	return string(i.AppendTime(nil, ms))
+}
+
+// AppendTime appends what [Info.FormatTime] returns to dst.
+func (i Info) AppendTime(dst []byte, ms int64) []byte {
+	layout := time.DateTime
+	if i.Period >= Day {
+		layout = time.DateOnly
+	} else if ms%1000 != 0 {
+		layout = time.DateTime + ".000"
+	}
+	return time.UnixMilli(ms).In(cmp.Or(i.Location, time.UTC)).AppendFormat(dst, layout)
+}
+
+// ParseTime reads a date, or a date and time. It is in the data's zone unless it states its own.
+func (i Info) ParseTime(text string) (int64, error) {
+	for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02 15:04", time.RFC3339} {
+		if t, err := time.ParseInLocation(layout, text, cmp.Or(i.Location, time.UTC)); err == nil {
+			return t.UnixMilli(), nil
+		}
+	}
+	return 0, msg.Errorf("%q is not a time; write 2024-03-04 or 2024-03-04 09:35:00", text)
+}
+
+// lineMap gives each row's line in little memory: rows mostly lie on consecutive lines.
+type lineMap struct {
+	runs   []lineRun
+	offset int
+}
+
+type lineRun struct{ row, line int }
+
+func (m lineMap) line(row int) int {
+	row += m.offset
+	k := sort.Search(len(m.runs), func(k int) bool { return m.runs[k].row > row }) - 1
+	if k < 0 {
+		return 0
+	}
+	return m.runs[k].line + row - m.runs[k].row
+}
