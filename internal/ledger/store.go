@@ -114,7 +114,7 @@ func inspect(ctx context.Context, tx *sql.Tx) (blank bool, err error) {
 	)
 	err = tx.QueryRowContext(ctx, `SELECT
 		(SELECT * FROM pragma_application_id), (SELECT * FROM pragma_user_version),
-		(SELECT count(*) FROM sqlite_schema), (SELECT * FROM pragma_quick_check(1))`).Scan(&id, &stated, &tables, &health)
+		(SELECT count(*) FROM sqlite_schema), (SELECT * FROM pragma_quick_check LIMIT 1)`).Scan(&id, &stated, &tables, &health)
 	switch {
 	case err != nil:
 		return false, err
