@@ -1,0 +1,199 @@
+package backtest
+
+import (
+	"fmt"
+
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+// Feed is one symbol's bars, with raw prices, and the signals to trade on them.
+type Feed struct {
+	Series  *data.Series
+	Signals []Signal
+}
+
+// Result is what happened to one account.
+type Result struct {
+	// Symbols is sorted by name. Every Feed field in a Result is an index into it.
+	Symbols []Symbol
+
+	Orders    []Order    // by ID
+	Fills     []Fill     // in the order made
+	Trades    []Trade    // closed, in the order closed
+	Open      []Position // held when the data ended, by symbol
+	Transfers []Transfer
+	Firings   []Firing
+	Funnel    Funnel
+	Notes     []Note
+
+	// Time holds every stamp on which a feed has a bar; with one feed it is that series' Time.
+	// Equity is the account's value at each close. Exposure is the positions' value, negative when
+	// short, over Equity.
+	Time             []int64
+	Equity, Exposure []float64
+
+	// FinalEquity = InitialCash + Realised + Unrealised, exactly. Realised is the sum of the trades'
+	// Net, and Unrealised that of the open positions'.
+	InitialCash, FinalEquity Decimal
+	Realised, Unrealised     Decimal
+	// Cash is what was free at the end. Fees and Slippage cover closed and open positions, so
+	// equity before costs is FinalEquity + Fees + Slippage.
+	Cash, Fees, Slippage Decimal
+
+	// OnIndex is true if something traded is an index. ExRightsUnknown is true if it is a stock, and
+	// nothing tells its ex-rights days from losses.
+	OnIndex, ExRightsUnknown bool
+}
+
+// NetReturn returns the change in equity as a fraction of the initial cash.
+func (r *Result) NetReturn() float64 {
+	return r.FinalEquity.Sub(r.InitialCash).Float64() / r.InitialCash.Float64()
+}
+
+// GrossReturn returns NetReturn with the fees and slippage that were paid added back.
+func (r *Result) GrossReturn() float64 {
+	return r.NetReturn() + r.Fees.Add(r.Slippage).Float64()/r.InitialCash.Float64()
+}
+
+// Symbol is one thing traded.
+type Symbol struct {
+	Name       string
+	Series     *data.Series
+	Board      string // of an A-share; the product of a future; otherwise empty
+	Multiplier Decimal
+}
+
+// Fill is one execution of an order.
+type Fill struct {
+	Order    int // its ID
+	Feed     int
+	Bar      int
+	Time     int64 // the bar's stamp
+	Quantity Decimal
+	Price    Decimal // raw, slippage included
+	Fees     Decimal // commission, stamp duty and transfer fee
+	Tax      Decimal // the part of Fees that is not commission
+	Slippage Decimal // money lost against the price before slippage
+	Action   Action
+	Purpose  Purpose
+	Maker    bool // a limit order that had rested
+}
+
+// Position is a holding from its first fill on. Gross − Slippage − Fees = Net, exactly.
+type Position struct {
+	Feed   int
+	Signal Signal // the entry: its Action is Buy or Short
+	// Withdrawn and Broken say whether the entry's signal failed. In a Result that covers the whole
+	// run, so it may have happened after the exit.
+	Withdrawn, Broken bool
+	// Standing marks the standing holding, which has no signal.
+	Standing bool
+
+	EntryBar   int
+	EntryTime  int64
+	EntryPrice float64 // the mean over the entry fills, raw
+	Quantity   Decimal // held now; of a Trade, all that was entered
+	Value      Decimal // of the entry fills: price × quantity × multiplier
+	// ExitBar, ExitTime and ExitPrice of an open position are those of the close it is marked to.
+	ExitBar   int
+	ExitTime  int64
+	ExitPrice float64
+
+	Gross    Decimal // before costs
+	Slippage Decimal
+	Fees     Decimal // with funding and the cost of rolls
+	Net      Decimal
+}
+
+// Return returns Net as a fraction of Value.
+func (p *Position) Return() float64 { return p.Net.Float64() / p.Value.Float64() }
+
+// Trade is a Position that was closed. Partial exits belong to one Trade.
+type Trade struct {
+	Position
+	Exit Purpose // of the order that closed the last of it
+}
+
+// Transfer is a change to the account that no order made.
+type Transfer struct {
+	Kind     TransferKind
+	Feed     int
+	Bar      int // it takes effect before this bar's fills
+	Time     int64
+	Quantity Decimal // the change in the holding, signed
+	Cash     Decimal // the change in cash, before Fees and Slippage
+	Fees     Decimal
+	Slippage Decimal
+}
+
+// TransferKind names the cause of a Transfer.
+type TransferKind string
+
+// The kinds of Transfer.
+const (
+	StandingHolding TransferKind = "standing"  // set aside at the first bar's open
+	ExRights        TransferKind = "ex-rights" // 除权除息: the holding is scaled, and the fraction paid in cash
+	Roll            TransferKind = "roll"      // 换月: the gap between two contracts is neither gain nor loss
+	Funding         TransferKind = "funding"
+)
+
+// Firing is one time that a risk control came into force.
+type Firing struct {
+	Rule    int // index into Config.Risk
+	Control Control
+	Time    int64   // the stamp of the bar at whose close it fired
+	Value   float64 // what the trigger measured: a fraction, or a count
+	// Recovered says whether it has ended, at the close of the bar stamped Until.
+	Recovered bool
+	Until     int64
+}
+
+// Funnel counts how signals became orders and fills.
+type Funnel struct {
+	Signals int     // entries and exits; not notices
+	Skipped []Count // signals that gave no order
+
+	Orders       int // SignalOrders, and those from stops, notices and risk controls
+	SignalOrders int // Signals less Skipped
+	// Every order is one of these.
+	Filled, PartlyFilled, Unfilled, Pending int
+
+	Refused []Count // the Unfilled orders
+	Cut     []Count // the PartlyFilled orders
+	Delayed []Count // orders that the market turned away and that were tried again, by first reason
+	Fills   int
+	Trades  int
+}
+
+// Count is how often one Reason applied.
+type Count struct {
+	Reason Reason
+	N      int
+}
+
+// Note is an assumption that a run relied on, or a risk that it met.
+type Note struct {
+	ID   string // stable
+	Risk bool   // otherwise an assumption
+	Text fmt.Stringer
+}
+
+// Step is one step of the hindsight ladder.
+type Step struct {
+	Name string // chart, confirmed, all-signals, next-open, slippage, fees or market-rules
+	// Defined is false where the step has no meaning, as chart has none for a signals file.
+	Defined   bool
+	NetReturn float64
+	Trades    int
+	// MeanReturn is the mean of the trades' Return. It and WinRate are NaN without trades.
+	MeanReturn, WinRate float64
+	// Capped says that equity compounded so far that positions stopped growing with it, so
+	// NetReturn is a lower bound. MeanReturn is unaffected.
+	Capped bool
+}
+
+// Text describes the purpose to a person.
+func (p Purpose) Text() fmt.Stringer { return purposeTexts[p] }
+
+// Text describes the reason to a person.
+func (r Reason) Text() fmt.Stringer { return reasonTexts[r] }

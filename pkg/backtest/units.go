@@ -1,0 +1,285 @@
+package backtest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/internal/msg"
+)
+
+// Decimal is an exact amount of money, price or quantity, with eight decimal places. Equal values
+// compare equal with ==. It has the methods Add, Sub, Neg, Abs, Mul, Less, Sign, IsZero, Float64
+// and String, and Big, which gives a shopspring decimal. In JSON it is a number.
+type Decimal = fixed.Decimal
+
+// ParseDecimal reads a number such as 1000000 or 0.025.
+func ParseDecimal(text string) (Decimal, error) { return fixed.Parse(text) }
+
+// NewDecimal returns the Decimal nearest to f, which must be finite and below 1e30.
+func NewDecimal(f float64) Decimal { return fixed.FromFloat(f) }
+
+// unit is what a setting's number counts.
+type unit uint8
+
+const (
+	noUnit unit = iota // only for zero
+	fraction
+	ticks
+	atrs
+	perUnit
+	units
+	lots
+	cash
+	atRisk
+	bars
+	days
+	times
+	milliseconds
+	seconds
+	minutes
+	hours
+	atVoid
+)
+
+// spellings lists the words for each unit; the first is the one written.
+var spellings = map[unit][]string{
+	ticks:        {"ticks", "tick", "跳"},
+	atrs:         {"atr"},
+	perUnit:      {"per unit", "per lot", "per share", "per contract", "元/手"},
+	units:        {"units", "unit", "shares", "share", "股"},
+	lots:         {"lots", "lot", "手"},
+	cash:         {"cash", "元"},
+	bars:         {"bars", "bar", "根"},
+	days:         {"days", "day", "天"},
+	times:        {"times", "time", "trades", "trade", "orders", "order", "次"},
+	milliseconds: {"ms"},
+	seconds:      {"s"},
+	minutes:      {"m", "min"},
+	hours:        {"h"},
+}
+
+// shifts gives the power of ten of each way to write a fraction.
+var shifts = map[string]int32{"%": -2, "％": -2, "‰": -3, "千": -3, "千分之": -3, "bp": -4, "bps": -4, "万": -4, "万分之": -4}
+
+var measurePattern = regexp.MustCompile(`^(万分之|千分之|万|千)?\s*(-?[0-9.][0-9._]*)\s*(.*)$`)
+
+// measure is a number with a unit: the form of every rate, size, distance and delay.
+type measure struct {
+	number Decimal
+	unit   unit
+}
+
+// parse reads text in one of the allowed units. examples shows them in the error.
+func (m *measure) parse(text []byte, examples string, allowed ...unit) error {
+	parts := measurePattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(string(text))))
+	if parts == nil {
+		return msg.Errorf("cannot read %q; write it like one of: %s", text, examples)
+	}
+	word := parts[1] + parts[3]
+	found, shift := unitOf(word)
+	if parts[1] == "" && (word == "万" || word == "千") { // 10万 is an amount, not 万10
+		found = noUnit
+	}
+	number, err := fixed.ParseShifted(parts[2], shift)
+	switch {
+	case err != nil:
+		return err
+	case word == "" && !number.IsZero():
+		return msg.Errorf("%s needs a unit; write it like one of: %s", text, examples)
+	case word != "" && !slices.Contains(allowed, found):
+		return msg.Errorf("cannot read %q; write it like one of: %s", text, examples)
+	case number.Abs().Float64() > largest(found):
+		return msg.Errorf("%q is too large", text)
+	case (found == bars || found == days || found == times) && number.Floor(fixed.One) != number:
+		return msg.Errorf("%q must be a whole number", text)
+	case number.IsZero():
+		found = noUnit
+	}
+	*m = measure{number, found}
+	return nil
+}
+
+// largest keeps every product of settings within a Decimal.
+func largest(u unit) float64 {
+	switch u {
+	case units, lots, cash:
+		return maxCash
+	case fraction, atRisk:
+		return 1000
+	}
+	return 1e6
+}
+
+func unitOf(word string) (found unit, shift int32) {
+	if shift, ok := shifts[word]; ok {
+		return fraction, shift
+	}
+	if rate, ok := strings.CutSuffix(word, "risk"); ok && shifts[strings.TrimSpace(rate)] != 0 {
+		return atRisk, shifts[strings.TrimSpace(rate)]
+	}
+	for u, words := range spellings {
+		if slices.Contains(words, word) {
+			return u, 0
+		}
+	}
+	return noUnit, 0
+}
+
+// IsZero reports whether the setting is 0, or off.
+func (m measure) IsZero() bool { return m.unit == noUnit }
+
+func (m measure) String() string {
+	switch m.unit {
+	case noUnit:
+		return "0"
+	case atVoid:
+		return "void"
+	case fraction:
+		return m.number.Big().Shift(2).String() + "%"
+	case atRisk:
+		return m.number.Big().Shift(2).String() + "% risk"
+	case milliseconds, seconds, minutes, hours:
+		return m.number.String() + spellings[m.unit][0]
+	}
+	word := spellings[m.unit][0]
+	if m.number == fixed.One {
+		word = strings.TrimSuffix(word, "s")
+	}
+	return m.number.String() + " " + word
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (m measure) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
+
+// in returns the number if it is in unit u, and otherwise 0.
+func (m measure) in(u unit) float64 {
+	if m.unit != u {
+		return 0
+	}
+	return m.number.Float64()
+}
+
+// Rate is a fraction: 0.025%, 2.5bp or 万2.5.
+type Rate struct{ measure }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (r *Rate) UnmarshalText(text []byte) error {
+	return r.parse(text, "10%, 2.5bp, 万2.5", fraction)
+}
+
+// Float64 returns the rate as a fraction: 0.1 for 10%.
+func (r Rate) Float64() float64 { return r.number.Float64() }
+
+// Fee is a Rate of the traded value, or an amount for each unit traded: 3 per lot.
+type Fee struct{ measure }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (f *Fee) UnmarshalText(text []byte) error {
+	return f.parse(text, "0.025%, 2.5bp, 万2.5, 3 per lot, 0.005 per share", fraction, perUnit)
+}
+
+// Slippage is how much worse than the market a fill is: a Rate, or 1 tick.
+type Slippage struct{ measure }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Slippage) UnmarshalText(text []byte) error {
+	return s.parse(text, "1 tick, 0.1%, 5bp", fraction, ticks)
+}
+
+// Distance is how far one price lies from another: a Rate, 10 ticks, 2 atr, or void, which is as
+// far as the price that voids the signal.
+type Distance struct{ measure }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Distance) UnmarshalText(text []byte) error {
+	if string(text) == "void" {
+		d.measure = measure{unit: atVoid}
+		return nil
+	}
+	return d.parse(text, "5%, 2 atr, 10 ticks, void", fraction, ticks, atrs)
+}
+
+// Size is how large a position is: 50% of equity, 1000 units, 10 lots, 50000 cash, or 1% risk,
+// which loses that share of equity at the stop. The zero value, auto, is an equal share per slot.
+type Size struct{ measure }
+
+func (s Size) String() string {
+	if s.IsZero() {
+		return "auto"
+	}
+	return s.measure.String()
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (s Size) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Size) UnmarshalText(text []byte) error {
+	if string(text) == "auto" {
+		*s = Size{}
+		return nil
+	}
+	err := s.parse(text, "100%, 1000 units, 10 lots, 50000 cash, 1% risk, auto", fraction, units, lots, cash, atRisk)
+	if err == nil && s.number.Sign() <= 0 {
+		return msg.Errorf("a size of %s would trade nothing; give one above zero", text)
+	}
+	return err
+}
+
+// Quantity is an amount of the thing traded: 1000 units or 10 lots.
+type Quantity struct{ measure }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (q *Quantity) UnmarshalText(text []byte) error {
+	return q.parse(text, "1000 units, 10 lots", units, lots)
+}
+
+// Delay is a wait counted in bars or in time: 2 bars, 500ms, 3s, 1m or 2h.
+type Delay struct{ measure }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Delay) UnmarshalText(text []byte) error {
+	return d.parse(text, "2 bars, 500ms, 3s, 1m", bars, milliseconds, seconds, minutes, hours)
+}
+
+func (d Delay) milliseconds() int64 {
+	return int64(d.in(milliseconds) + 1e3*d.in(seconds) + 60e3*d.in(minutes) + 3600e3*d.in(hours) + 0.5)
+}
+
+// Span is a length of trading: 20 bars, or 5 days, which are trading days.
+type Span struct{ measure }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Span) UnmarshalText(text []byte) error { return s.parse(text, "20 bars, 5 days", bars, days) }
+
+// Threshold is the level at which a risk control fires: a Rate, 3 times, or 2 bars.
+type Threshold struct{ measure }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (t *Threshold) UnmarshalText(text []byte) error {
+	return t.parse(text, "10%, 3 times, 1 bar", fraction, times, bars)
+}
+
+// Parse reads a setting that carries a unit, as a spec writes it: Parse[Size]("1000 units").
+func Parse[T any, P interface {
+	*T
+	UnmarshalText([]byte) error
+}](text string) (T, error) {
+	var value T
+	err := P(&value).UnmarshalText([]byte(text))
+	return value, err
+}
+
+// MustParse is Parse for constants. It panics on an error.
+func MustParse[T any, P interface {
+	*T
+	UnmarshalText([]byte) error
+}](text string) T {
+	value, err := Parse[T, P](text)
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
