@@ -18,7 +18,7 @@ func DefaultConfig() Config {
 
 // Market is a spec's market section. A preset's dated tables give every figure that is left nil.
 type Market struct {
-	Preset string `json:"preset" choices:"plain,cn-stock,cn-future,crypto,crypto-perp,us-stock"`
+	Preset string `json:"preset" choices:"plain,cn-stock,cn-etf,cn-future,crypto-spot,crypto-perp,us-stock"`
 	Symbol string `json:"symbol"` // of a single feed; by default the series' own, or its file's name
 	Board  string `json:"board,omitempty" choices:"main,chinext,star,bse,etf,index"`
 	// TradeOn names the bars that are traded when the signals come from another series, such as an
