@@ -63,18 +63,19 @@ func (o CalendarOptions) Validate() error {
 // Calendar knows when a market trades. It is safe for concurrent use. Questions about bars go
 // through [Info], which adds their period and label. A nil Calendar is the plain market's.
 type Calendar struct {
-	market    string
-	hours     marketHours
-	zone      *zone.Table // of the sessions; nil to use the data's
-	sessions  []session
-	halfDay   []session // nil if the market has no half days
-	scheduled bool      // it has sessions and shuts at weekends
-	guessed   bool      // the futures product is unknown, so its hours are too
-	dayStart  int64     // where the trading day begins on its own clock: negative with a night session
-	grain     int64     // every session starts and ends on a multiple of this
-	alignment Alignment
-	holidays  holidays
-	dataZone  atomic.Pointer[zone.Table] // the zone last asked about
+	market     string
+	hours      marketHours
+	zone       *zone.Table // of the sessions; nil to use the data's
+	sessions   []session
+	halfDay    []session // nil if the market has no half days
+	scheduled  bool      // it has sessions and shuts at weekends
+	guessed    bool      // the futures product is unknown, so its hours are too
+	dayStart   int64     // where the trading day begins on its own clock: negative with a night session
+	splitNight bool      // a weekend can come between the night and the day
+	grain      int64     // every session starts and ends on a multiple of this
+	alignment  Alignment
+	holidays   holidays
+	dataZone   atomic.Pointer[zone.Table] // the zone last asked about
 }
 
 // session is a stretch of trading, in milliseconds from the midnight that starts the trading day's
@@ -133,6 +134,7 @@ func (c *Calendar) setSessions(symbol string, stated []string) (err error) {
 	}
 	if c.sessions[0].from < 0 || c.market == "cn-future" && c.lastClose() <= zone.Day+eveningStart {
 		c.dayStart = eveningStart
+		c.splitNight = !slices.ContainsFunc(c.sessions, func(s session) bool { return s.from < nightEnd && s.to >= nightEnd })
 	}
 	c.grain = zone.Day
 	for _, s := range slices.Concat(c.sessions, c.halfDay) {

@@ -1,7 +1,6 @@
 package data
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -34,12 +33,12 @@ func loadHolidays(o CalendarOptions) (holidays, error) {
 // readHolidays reads a date at the start of each line. The file is taken to be complete for every
 // year from its first to its last.
 func readHolidays(path string) (holidays, error) {
-	text, err := os.ReadFile(path)
+	text, err := readText(path)
 	if err != nil {
 		return holidays{}, err
 	}
 	var days []int64
-	for i, line := range strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n") {
+	for i, line := range strings.Split(string(text), "\n") {
 		fields := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(",;\t \r\"", r) })
 		if len(fields) == 0 || fields[0][0] == '#' {
 			continue

@@ -26,6 +26,7 @@ type marketHours struct {
 	zone     func() *zone.Table // nil: the data's own
 	sessions string             // empty: trading never stops
 	lead     int64
+	label    Label
 	location *time.Location // of a market without a zone table
 }
 
@@ -35,12 +36,12 @@ var (
 
 	hoursByMarket = map[string]marketHours{
 		"plain":       {},
-		"cn-stock":    {zone: shanghai, sessions: stockHours, lead: auctionLead},
-		"cn-etf":      {zone: shanghai, sessions: stockHours, lead: auctionLead},
-		"cn-future":   {zone: shanghai, sessions: "21:00-23:00 " + commodityHours, lead: auctionLead},
-		"crypto-spot": {location: time.UTC},
-		"crypto-perp": {location: time.UTC},
-		"us-stock":    {zone: newYork, sessions: usHours},
+		"cn-stock":    {zone: shanghai, sessions: stockHours, lead: auctionLead, label: LabelClose},
+		"cn-etf":      {zone: shanghai, sessions: stockHours, lead: auctionLead, label: LabelClose},
+		"cn-future":   {zone: shanghai, sessions: "21:00-23:00 " + commodityHours, lead: auctionLead, label: LabelClose},
+		"crypto-spot": {location: time.UTC, label: LabelOpen},
+		"crypto-perp": {location: time.UTC, label: LabelOpen},
+		"us-stock":    {zone: newYork, sessions: usHours, label: LabelOpen},
 	}
 )
 

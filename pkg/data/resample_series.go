@@ -1,0 +1,96 @@
+package data
+
+import (
+	"math"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+)
+
+// KindResampling is the kind of [Finding] that counts the bars which [Resample] left out.
+const KindResampling = "resampling"
+
+// Resample returns s as bars of period to, cut as a [Resampler] cuts them. Unlike a Resampler it
+// includes a last bar that has not closed, and says so through unfinished.
+//
+// Where s has a Factor, a bar that spans an ex-rights day is in the prices of its last day.
+func Resample(s *Series, to Period) (out *Series, unfinished bool, err error) {
+	r, err := NewResampler(s.Info, to)
+	if err != nil {
+		return nil, false, err
+	}
+	var merged Resampled
+	r.Run(s.Columns, &merged)
+	if unfinished = r.state.Filling; unfinished {
+		r.emit(&merged, s.Len(), s.Amount != nil)
+	}
+	if merged.Len() == 0 {
+		return nil, false, msg.Errorf("no bar lies within the trading hours of %s; check market.preset and data.timezone", s.Calendar.Market())
+	}
+	merged.carryOver(s, r)
+	out = &Series{Info: r.to, Columns: merged.Columns, Findings: slices.Clone(s.Findings)}
+	if n := r.LeftOut(); n > 0 {
+		out.Findings = append(out.Findings, Finding{Kind: KindResampling, Severity: Warning, Count: n, Detail: msg.New(
+			"%d bars lie outside the trading hours of %s and are in no %s bar; if they should be, check data.timezone and data.label, or set data.sessions",
+			n, s.Calendar.Market(), to)})
+	}
+	return out, unfinished, nil
+}
+
+// carryOver fills the optional columns from those of s.
+func (m *Resampled) carryOver(s *Series, r *Resampler) {
+	m.AdjFactor, m.Factor = mergeColumn(m, s.AdjFactor, lastOf), mergeColumn(m, s.Factor, lastOf)
+	m.PreClose = mergeColumn(m, s.PreClose, func(run []float64) float64 { return run[0] })
+	m.Funding = mergeColumn(m, s.Funding, sumOfKnown)
+	m.ST = mergeColumn(m, s.ST, lastOf)
+	m.Roll = mergeColumn(m, s.Roll, func(run []bool) bool { return slices.Contains(run, true) })
+	m.Suspended = mergeColumn(m, s.Suspended, func(run []bool) bool { return !slices.Contains(run, false) })
+	if r.to.Period <= Day {
+		m.LimitUp, m.LimitDown = mergeColumn(m, s.LimitUp, lastOf), mergeColumn(m, s.LimitDown, lastOf)
+		return
+	}
+	for k := range m.Len() {
+		first, last := int(m.First[k]), int(m.Last[k])
+		for i := first + 1; i <= last && m.PreClose != nil; i++ { // keep the ex-rights steps inside the bar
+			if s.PreClose[i] > 0 && s.PreClose[i] < s.Close[i-1] && s.day(s.Time[i]) != s.day(s.Time[i-1]) {
+				m.PreClose[k] *= s.PreClose[i] / s.Close[i-1]
+			}
+		}
+		if s.Factor == nil || s.Factor[first] == s.Factor[last] {
+			continue
+		}
+		m.Open[k] *= s.Factor[first] / s.Factor[last]
+		m.High[k], m.Low[k] = m.Open[k], m.Open[k]
+		for i := first; i <= last; i++ {
+			if scale := s.Factor[i] / s.Factor[last]; r.counts(s.Time[i]) {
+				m.High[k], m.Low[k] = max(m.High[k], s.High[i]*scale), min(m.Low[k], s.Low[i]*scale)
+			}
+		}
+	}
+}
+
+func mergeColumn[T any](m *Resampled, column []T, merge func(run []T) T) []T {
+	if column == nil {
+		return nil
+	}
+	out := make([]T, m.Len())
+	for k := range out {
+		out[k] = merge(column[m.First[k] : m.Last[k]+1])
+	}
+	return out
+}
+
+func lastOf[T any](run []T) T { return run[len(run)-1] }
+
+// sumOfKnown adds the values that are not NaN. It is NaN if all are.
+func sumOfKnown(run []float64) float64 {
+	sum := math.NaN()
+	for _, v := range run {
+		if math.IsNaN(sum) {
+			sum = v
+		} else if !math.IsNaN(v) {
+			sum += v
+		}
+	}
+	return sum
+}
