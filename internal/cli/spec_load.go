@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/specdoc"
+	"github.com/chanlun-go/chanlun/pkg/spec"
+)
+
+// requireSpec returns the spec for a command that trades or signals, which must define the structure.
+func (a *app) requireSpec() (*spec.Spec, error) {
+	s, err := a.adopt(a.findSpec())
+	if err != nil {
+		return nil, err
+	}
+	return s, s.RequireStructure()
+}
+
+// optionalSpec returns the spec for a command that only draws. With none, it says so and uses the lessons preset.
+func (a *app) optionalSpec() (*spec.Spec, error) {
+	s, err := a.findSpec()
+	if errors.Is(err, spec.ErrNotFound) {
+		if s, err = spec.Preset("lessons", a.overrides()...); err == nil && s.Preset == "lessons" {
+			a.warn("no spec was found, so the lessons preset is used; choose one with --preset or --spec")
+		}
+	}
+	return a.adopt(s, err)
+}
+
+// givenSpec returns what the flags say and never looks for a file. Without flags it is all defaults.
+func (a *app) givenSpec() (*spec.Spec, error) { return a.adopt(a.namedSpec()) }
+
+func (a *app) namedSpec() (*spec.Spec, error) {
+	if a.specFile != "" {
+		return spec.Load(a.specFile, a.overrides()...)
+	}
+	return spec.Preset("", a.overrides()...)
+}
+
+func (a *app) findSpec() (*spec.Spec, error) {
+	if a.specFile != "" || a.preset != "" {
+		return a.namedSpec()
+	}
+	return spec.Find(".", a.overrides()...)
+}
+
+// overrides returns --preset, --data and --set in the form that pkg/spec takes.
+func (a *app) overrides() (sets []string) {
+	if a.preset != "" {
+		sets = append(sets, "preset="+specdoc.Quote(a.preset))
+	}
+	if a.dataPath != "" {
+		sets = append(sets, "data.path="+specdoc.Quote(a.dataPath))
+	}
+	return append(sets, a.sets...)
+}
+
+// adopt takes on the language of a spec that loaded, and says what the user might not expect of it.
+func (a *app) adopt(s *spec.Spec, err error) (*spec.Spec, error) {
+	if err != nil {
+		return nil, err
+	}
+	a.speak(s)
+	if files := s.Files(); a.specFile == "" && a.preset == "" && len(files) > 0 && (len(files) > 1 || files[0] != filepath.FromSlash(spec.StandardFile)) {
+		a.note(msg.New("Using the rules in %s.", msg.Join(files)))
+	}
+	for _, disagreement := range s.Disagreements() {
+		a.warn("%v", disagreement)
+	}
+	return s, nil
+}
+
+func (a *app) speak(s *spec.Spec) {
+	if a.langFlag == "" && s.Lang != "" {
+		a.lang = msg.Lang(s.Lang)
+	}
+}
+
+// stateDir returns the folder for stored state. It may not exist yet.
+func stateDir(s *spec.Spec) string {
+	if dir := os.Getenv("CHANLUN_STATE"); dir != "" {
+		return dir
+	}
+	return filepath.Join(filepath.Dir(s.File), ".chanlun")
+}

@@ -1,0 +1,117 @@
+// Package starter makes the spec and the synthetic bars that a new project starts from. The
+// repository's own docs/chanlun-spec.md and testdata/demo.parquet are made by it too.
+package starter
+
+import (
+	"bytes"
+	"embed"
+	"maps"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/internal/specdoc"
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+//go:embed *.tmpl
+var templates embed.FS
+
+// DefaultMarket is the market of a project that names none.
+const DefaultMarket = "cn-stock"
+
+// Share is the part of the bars that is held out of sample, where it is not written as a date.
+const Share = "30%"
+
+// profile is what differs from one market's starter to the next.
+type profile struct {
+	Symbol, Timezone                    string
+	Contract                            []string // further lines of the market section
+	Size, Stop                          string
+	Slippage, Commission, MinCommission string
+
+	bars data.SynthOptions
+}
+
+var (
+	daily  = data.SynthOptions{Bars: 6000, Seed: 1, Start: "2001-01-02", Price: 20}
+	crypto = data.SynthOptions{Bars: 8000, Seed: 1, Start: "2020-01-01", Period: 4 * data.Hour, Price: 2000, Volatility: 0.01}
+
+	profiles = map[string]profile{
+		"cn-stock": {
+			Symbol: "609999.SH", Timezone: "Asia/Shanghai", Size: "100%", Stop: "8%",
+			Slippage: "1 tick", Commission: "0.025%", MinCommission: "5", bars: daily,
+		},
+		"cn-etf": {
+			Symbol: "519999.SH", Timezone: "Asia/Shanghai", Size: "100%", Stop: "8%",
+			Slippage: "1 tick", Commission: "0.01%", MinCommission: "5", bars: daily,
+		},
+		"cn-future": {
+			Timezone: "Asia/Shanghai", Contract: []string{"multiplier: 10", "tick: 1", "margin: 12%"}, Size: "10%", Stop: "5%",
+			Slippage: "1 tick", Commission: "0.01%",
+			bars: data.SynthOptions{Bars: daily.Bars, Seed: 1, Start: daily.Start, Price: 4000, Tick: 1},
+		},
+		"crypto-spot": {Timezone: "UTC", Size: "100%", Stop: "8%", Slippage: "2bp", Commission: "0.1%", bars: crypto},
+		"crypto-perp": {Timezone: "UTC", Size: "100%", Stop: "8%", Slippage: "2bp", Commission: "0.05%", bars: crypto},
+		"us-stock":    {Timezone: "America/New_York", Size: "100%", Stop: "8%", Slippage: "1 tick", Commission: "0.01%", MinCommission: "1", bars: daily},
+		"plain":       {Timezone: "UTC", Size: "100%", Stop: "8%", Slippage: "5bp", Commission: "0.03%", bars: daily},
+	}
+)
+
+// Markets returns the markets that have a starter, in alphabetical order.
+func Markets() []string { return slices.Sorted(maps.Keys(profiles)) }
+
+func profileOf(market string) (profile, error) {
+	return profiles[market], setting.OneOf("--market", market, Markets())
+}
+
+// Bars returns a market's demo bars: a fair random walk.
+func Bars(market string) (*data.Series, error) {
+	p, err := profileOf(market)
+	if err != nil {
+		return nil, err
+	}
+	p.bars.Market, p.bars.Symbol = market, p.Symbol
+	return data.Synth(p.bars)
+}
+
+// SplitDate returns the date from which [Share] of the bars are held out.
+func SplitDate(bars *data.Series) string {
+	date, _, _ := strings.Cut(bars.FormatTime(bars.Time[bars.Len()*7/10]), " ")
+	return date
+}
+
+// Options say which spec to write.
+type Options struct {
+	Lang   msg.Lang
+	Market string
+	Path   string // of the bars, from the spec's folder
+	Demo   bool   // they are those of [Bars]
+	Split  string // [Share] or a date
+}
+
+// Spec returns a complete spec in Markdown.
+func Spec(o Options) ([]byte, error) {
+	p, err := profileOf(o.Market)
+	if err != nil {
+		return nil, err
+	}
+	name := "en.md.tmpl"
+	if o.Lang == msg.Chinese {
+		name = "zh.md.tmpl"
+	}
+	t, err := template.ParseFS(templates, name, "shared.tmpl")
+	if err != nil {
+		return nil, err
+	}
+	o.Path = specdoc.Quote(o.Path)
+	var text bytes.Buffer
+	err = t.Execute(&text, struct {
+		Options
+		profile
+		Share bool
+	}{o, p, o.Split == Share})
+	return text.Bytes(), err
+}

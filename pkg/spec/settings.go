@@ -1,0 +1,104 @@
+package spec
+
+import (
+	"github.com/chanlun-go/chanlun/internal/rules"
+	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/structure"
+)
+
+// version is that of the spec format.
+const version = 1
+
+// The keys that the reader itself acts on.
+const (
+	versionKey = "version"
+	presetKey  = "preset"
+	pathKey    = "data.path"
+	sweepKey   = "sweep"
+)
+
+// Settings is everything that a spec can say.
+type Settings struct {
+	Version int    `json:"version"`
+	Preset  string `json:"preset"` // one of [Presets], or the path of another spec
+	Lang    string `json:"lang,omitempty" choices:"en,zh"`
+
+	Data      data.Options    `json:"data"`
+	Structure structure.Rules `json:"structure"`
+	Levels    []data.Period   `json:"levels"` // the first is the trigger level; none means the data's own period
+	Strategy  Strategy        `json:"strategy"`
+
+	Market    backtest.Market    `json:"market"`
+	Account   backtest.Sizing    `json:"account"`
+	Execution backtest.Execution `json:"execution"`
+	Risk      []backtest.Control `json:"risk"`
+
+	Validation Validation          `json:"validation"`
+	Sweep      map[string][]string `json:"sweep"` // the values to try for each dotted key
+}
+
+// Strategy is the strategy section: the rules that give signals, and how a position ends.
+type Strategy struct {
+	rules.Source
+	backtest.Exits
+}
+
+func defaults() Settings {
+	trading := backtest.DefaultConfig()
+	return Settings{
+		Version:    version,
+		Data:       data.DefaultOptions(),
+		Structure:  structure.DefaultRules(),
+		Strategy:   Strategy{rules.DefaultSource(), trading.Exits},
+		Market:     trading.Market,
+		Account:    trading.Sizing,
+		Execution:  trading.Execution,
+		Validation: Validation{Seed: 1},
+	}
+}
+
+// validate checks the settings, given the spec that they were derived from.
+func (s *Spec) validate(from *Spec) error {
+	if s.Version != version {
+		return &setting.Error{Key: versionKey, Cause: wrongVersion(s.Version)}
+	}
+	for _, check := range []func() error{
+		s.Trading().Validate, s.DataOptions().Validate, s.Structure.Validate, s.Validation.Validate, s.validateSweep,
+	} {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Spec) validateSweep() error {
+	for _, at := range settingsSchema().slots(s.root()) {
+		if at.key != sweepKey {
+			continue
+		}
+		if len(s.Sweep[at.entry]) == 0 || within(at.entry, sweepKey) {
+			return setting.Invalid(at.name(), "give a key of another section and the values to try, as in structure.stroke.length: [old, new]")
+		}
+		for _, value := range s.Sweep[at.entry] {
+			if _, err := parseSets([]string{at.entry + "=" + value}); err != nil {
+				return &setting.Error{Key: at.name(), Cause: causeOf(err)}
+			}
+		}
+	}
+	return nil
+}
+
+// DataOptions returns the data section, with the market and symbol that choose the calendar.
+func (s *Spec) DataOptions() data.Options {
+	options := s.Data
+	options.Market, options.Symbol = s.Market.Preset, s.Market.Symbol
+	return options
+}
+
+// Trading returns the settings under which signals are traded.
+func (s *Spec) Trading() backtest.Config {
+	return backtest.Config{Market: s.Market, Sizing: s.Account, Execution: s.Execution, Exits: s.Strategy.Exits, Risk: s.Risk}
+}

@@ -1,0 +1,9 @@
+// Package specs holds the documents that are built into the program.
+package specs
+
+import "embed"
+
+// Presets has presets/NAME.md for each name that a spec's preset key accepts.
+//
+//go:embed *
+var Presets embed.FS
