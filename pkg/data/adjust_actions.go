@@ -43,7 +43,7 @@ func (a *Adjuster) actionStep(day int64) (float64, error) {
 		}
 		if reference <= 0 {
 			return 0, setting.Invalid("data.actions", "the dividend of %v on %s is not less than the price of %v; give amounts per share, and unadjusted prices",
-				act.dividend, Info{Period: Day}.FormatTime(act.day*int64(Day)), last)
+				act.dividend, formatDay(act.day), last)
 		}
 	}
 	if reference == last {

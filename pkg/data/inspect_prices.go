@@ -1,0 +1,165 @@
+package data
+
+import (
+	"math"
+	"regexp"
+	"time"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/zone"
+)
+
+// How far a price must move to be reported: both a share of the price, and a multiple of the mean
+// range of the bars around it.
+const (
+	leastShare   = 0.03 // of anything reported, so that most bars need one comparison
+	spikeRanges  = 12
+	jumpRanges   = 5
+	rollRanges   = 2 // of the mean daily range
+	nearbyBars   = 20
+	nearbyDays   = 10
+	reverseSplit = 0.9 // an opening gain this large is more than news
+)
+
+func (in *inspector) checkPrices() {
+	c := in.Adjusted()
+	spikes := make(map[int]bool)
+	for i := range c.Len() {
+		if in.checkSpike(&c, i) {
+			spikes[i] = true
+		}
+	}
+	if in.Period > Day {
+		return
+	}
+	check := in.checkJump
+	if in.calendar.market == "cn-future" {
+		if singleContract.MatchString(in.Symbol) && !continuousContract.MatchString(in.Symbol) {
+			return
+		}
+		check = in.checkRoll
+	}
+	for k := 1; k < len(in.days)-1; k++ {
+		i := in.days[k].bar
+		gap := c.Open[i]/c.Close[i-1] - 1
+		if math.Abs(gap) > leastShare && c.Open[i] > 0 && c.Close[i-1] > 0 && !spikes[i] && !spikes[i-1] && !at(c.Roll, i, false) {
+			check(&c, k, gap)
+		}
+	}
+}
+
+var (
+	singleContract     = regexp.MustCompile(`[A-Za-z]\d{3,4}\b`)
+	continuousContract = regexp.MustCompile(`[A-Za-z](0{3}|8{3}|9{3}|889)`)
+)
+
+// checkSpike reports bar i if its high or low stands far beyond those on both sides of it.
+func (in *inspector) checkSpike(c *Columns, i int) bool {
+	least := leastShare * math.Abs(c.Close[i])
+	before, after := max(i-1, 0), min(i+1, c.Len()-1)
+	if i > 0 && c.High[i]-c.High[before] <= least && c.Low[before]-c.Low[i] <= least {
+		return false
+	}
+	top, bottom := max(c.High[before], c.High[after]), min(c.Low[before], c.Low[after])
+	if before == i || after == i { // an end of the series: only a wick can be told from a move
+		other := before + after - i
+		top, bottom = max(c.High[other], c.Open[i], c.Close[i]), min(c.Low[other], c.Open[i], c.Close[i])
+	}
+	reach, price := c.High[i]-top, in.High[i]
+	if bottom-c.Low[i] > reach {
+		reach, price = bottom-c.Low[i], in.Low[i]
+	}
+	usual := meanRange(c, i)
+	if reach <= least || reach <= spikeRanges*usual || usual == 0 && reach <= 0.5*math.Abs(top) {
+		return false
+	}
+	in.report(i, KindSpike, Warning, 1, func() msg.Text {
+		return msg.New("the bar of %s reaches %.10g, far beyond the bars on both sides, which close at %.10g and %.10g", in.timeOf(i), price, in.Close[before], in.Close[after])
+	})
+	return true
+}
+
+// meanRange returns the mean true range of the bars around bar i that moved, leaving out what bar i
+// itself does to them.
+func meanRange(c *Columns, i int) float64 {
+	sum, count := 0.0, 0.0
+	for j := max(0, i-nearbyBars); j < min(c.Len(), i+nearbyBars+1); j++ {
+		high, low := c.High[j], c.Low[j]
+		if j > 0 && j != i+1 {
+			high, low = max(high, c.Close[j-1]), min(low, c.Close[j-1])
+		}
+		if j != i && high > low {
+			sum, count = sum+high-low, count+1
+		}
+	}
+	return sum / max(1, count)
+}
+
+// checkJump reports an opening gap, on day number k, that is more than the market usually allows.
+func (in *inspector) checkJump(c *Columns, k int, gap float64) {
+	i := in.days[k].bar
+	limit, enforced := in.largestFall(in.days[k].day)
+	limit += 0.01 / math.Abs(in.Close[i-1]) // a limit is rounded to the tick
+	if gap > -limit && gap < reverseSplit || !enforced && math.Abs(c.Open[i]-c.Close[i-1]) < jumpRanges*in.meanDailyRange(c, k) {
+		return
+	}
+	if in.Factor != nil || in.options.Adjusted.applied() {
+		in.report(i, KindJump, Note, 1, func() msg.Text {
+			return msg.New("%s opens %+.1f%% from the previous close even after adjustment", in.timeOf(i), 100*gap)
+		})
+		return
+	}
+	in.report(i, KindJump, Warning, 1, func() msg.Text {
+		return msg.New("%s opens %+.1f%% from the previous close, at %.10g after %.10g, like an ex-rights day or a split that was not adjusted for", in.timeOf(i), 100*gap, in.Open[i], in.Close[i-1])
+	})
+}
+
+var (
+	growthBoardCode = regexp.MustCompile(`(^|\D)(30|68)\d{4}`)
+	beijingCode     = regexp.MustCompile(`(^|\D)(43|8[378]|92)\d{4}`)
+	limitsBegan     = zone.DayOf(1996, time.December, 16)
+	chiNextWidened  = zone.DayOf(2020, time.August, 24)
+)
+
+// largestFall returns the largest opening fall that needs no explanation, and whether a price limit
+// makes it so. Where a symbol may have either of two limits, it is the wider.
+func (in *inspector) largestFall(day int64) (share float64, enforced bool) {
+	switch {
+	case in.calendar.isPlain():
+		return 0.11, false
+	case !in.calendar.isAShare() || day < limitsBegan:
+		return 0.18, false
+	case beijingCode.MatchString(in.Symbol):
+		return 0.305, true
+	case growthBoardCode.MatchString(in.Symbol) && day >= chiNextWidened, in.calendar.market == "cn-etf" && day >= chiNextWidened:
+		return 0.205, true
+	}
+	return 0.105, true
+}
+
+// checkRoll reports a gap between trading days that is large for the days around it.
+func (in *inspector) checkRoll(c *Columns, k int, gap float64) {
+	i := in.days[k].bar
+	if absent, _ := in.weekdaysBetween(in.days[k-1].day, in.days[k].day); absent > 0 || in.days[k].day-in.days[k-1].day > 3 ||
+		math.Abs(c.Open[i]-c.Close[i-1]) < rollRanges*in.meanDailyRange(c, k) {
+		return
+	}
+	in.report(i, KindRoll, Warning, 1, func() msg.Text {
+		return msg.New("%s opens %+.1f%% from the previous close, at %.10g after %.10g, like a contract roll that was not adjusted for", in.timeOf(i), 100*gap, in.Open[i], in.Close[i-1])
+	})
+}
+
+// meanDailyRange returns the mean range of the days that moved, among those before and from day k.
+func (in *inspector) meanDailyRange(c *Columns, k int) float64 {
+	sum, count := 0.0, 0.0
+	for d := max(0, k-nearbyDays); d < min(len(in.days)-1, k+nearbyDays); d++ {
+		high, low := math.Inf(-1), math.Inf(1)
+		for i := in.days[d].bar; i < in.days[d+1].bar; i++ {
+			high, low = max(high, c.High[i]), min(low, c.Low[i])
+		}
+		if high > low {
+			sum, count = sum+high-low, count+1
+		}
+	}
+	return sum / max(1, count)
+}
