@@ -131,11 +131,13 @@ func synthTimes(info Info, o SynthOptions) ([]int64, error) {
 	}
 	c, z := info.clock()
 	day = c.tradingDayFrom(day, 1)
-	first, last := c.daysAround(day, o.Period.stride())
-	opens, closes := info.midnight(first), info.midnight(last)
+	var opens, closes int64
 	if o.Period.Intraday() {
 		s := c.slotAt(z, c.dayOpens(z, day), int64(o.Period), 0)
 		opens, closes = s.open, s.close
+	} else {
+		first, last := c.daysAround(day, o.Period.stride())
+		opens, closes = info.midnight(first), info.midnight(last)
 	}
 	times, end := make([]int64, o.Bars), zone.DayOf(9999, time.January, 1)*zone.Day
 	if times[0] = closes; info.Label == LabelOpen {
