@@ -1,0 +1,86 @@
+package cluster
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/chanlun-go/chanlun/internal/atomicfile"
+	"github.com/chanlun-go/chanlun/internal/job"
+	"github.com/chanlun-go/chanlun/internal/msg"
+)
+
+var isHash = regexp.MustCompile(`^[0-9a-f]{64}$`).MatchString
+
+// inUse is how long after being asked for an input is safe from eviction.
+const inUse = time.Minute
+
+// Cache keeps the cluster's inputs in a folder, which several workers may share.
+type Cache struct {
+	Conn  *Conn
+	Dir   string
+	Limit int64 // bytes, beyond which the inputs unused for longest are deleted
+
+	downloads singleflight.Group
+}
+
+// Fetch implements [job.Fetch]. A hash is the only thing in a task that becomes part of a path.
+func (c *Cache) Fetch(ctx context.Context, hash string) (string, error) {
+	if !isHash(hash) {
+		return "", msg.Errorf("%q is not the hash of an input", hash)
+	}
+	path := filepath.Join(c.Dir, hash)
+	_, err, _ := c.downloads.Do(hash, func() (any, error) {
+		if cached, err := job.FileInput(path); err == nil && cached.Hash == hash {
+			return nil, os.Chtimes(path, time.Time{}, time.Now())
+		}
+		defer c.evict()
+		return nil, atomicfile.Write(path, func(w io.Writer) error { return c.download(ctx, hash, w) })
+	})
+	return path, err
+}
+
+func (c *Cache) download(ctx context.Context, hash string, w io.Writer) error {
+	object, err := c.Conn.inputs.Get(ctx, hash)
+	if err != nil {
+		return msg.Errorf("cannot fetch input %s: %w", hash[:12], err)
+	}
+	defer func() { _ = object.Close() }()
+	sum := sha256.New()
+	if _, err := io.Copy(io.MultiWriter(w, sum), object); err != nil {
+		return msg.Errorf("cannot fetch input %s: %w", hash[:12], err)
+	}
+	if hex.EncodeToString(sum.Sum(nil)) != hash {
+		_ = c.Conn.inputs.Delete(ctx, hash) // so that the next run sends it again
+		return msg.Errorf("input %s changed while it was being sent", hash[:12])
+	}
+	return nil
+}
+
+func (c *Cache) evict() {
+	entries, _ := os.ReadDir(c.Dir)
+	var files []fs.FileInfo
+	var total int64
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && isHash(entry.Name()) {
+			files, total = append(files, info), total+info.Size()
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	for _, file := range files {
+		if total <= c.Limit || time.Since(file.ModTime()) < inUse {
+			return
+		}
+		os.Remove(filepath.Join(c.Dir, file.Name()))
+		total -= file.Size()
+	}
+}

@@ -1,0 +1,128 @@
+package job
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/parallel"
+	"github.com/chanlun-go/chanlun/internal/snapshot"
+)
+
+// Local is a [Queue] of this process's goroutines.
+type Local Perform
+
+// Run implements [Queue].
+func (perform Local) Run(ctx context.Context, _ string, tasks []Task, done func(int, []byte) error) error {
+	var mu sync.Mutex
+	return parallel.Each(ctx, len(tasks), func(_, i int) error {
+		result, err := perform(ctx, tasks[i].Body)
+		if err != nil {
+			return msg.Errorf("%s: %w", tasks[i].Name, err)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		return done(i, result)
+	})
+}
+
+const (
+	resultKind    = "task-result"
+	resultVersion = 1
+	abandoned     = 30 * 24 * time.Hour // after this, an interrupted run's results are deleted
+)
+
+// Keeper runs tasks and keeps their results on disk until told to forget them, so that an
+// interrupted run resumes, and results need not all be in memory at once.
+type Keeper struct {
+	Queue    Queue
+	Dir      string
+	Progress func(done, total int64) // of the current batch
+
+	// Resumed counts the results that were found from an earlier run. Unkept is why some had to be
+	// held in memory instead.
+	Resumed int
+	Unkept  error
+
+	batches []string
+}
+
+// Run gets the tasks done, then hands their results to use in order.
+func (k *Keeper) Run(ctx context.Context, tasks []Task, use func(i int, result []byte) error) error {
+	ids := make([]string, len(tasks))
+	for i, task := range tasks {
+		ids[i] = task.ID()
+	}
+	batch := Digest(ids...)
+	k.batches = append(k.batches, batch)
+	dir := filepath.Join(k.Dir, batch)
+
+	var todo []Task
+	var todoIDs []string
+	listed := map[string]bool{} // two symbols with the same bars make the same task
+	for i, id := range ids {
+		if _, err := load(dir, id); err == nil {
+			k.Resumed++
+		} else if !listed[id] {
+			listed[id], todo, todoIDs = true, append(todo, tasks[i]), append(todoIDs, id)
+		}
+	}
+	finished, held := len(tasks)-len(todo), map[string][]byte{}
+	err := k.Queue.Run(ctx, batch, todo, func(i int, result []byte) error {
+		if err := save(dir, todoIDs[i], result); err != nil {
+			k.Unkept, held[todoIDs[i]] = err, result
+		}
+		if finished++; k.Progress != nil {
+			k.Progress(int64(finished), int64(len(tasks)))
+		}
+		return nil
+	})
+	for i := 0; i < len(ids) && err == nil; i++ {
+		result, inMemory := held[ids[i]]
+		if !inMemory {
+			if result, err = load(dir, ids[i]); err != nil {
+				return msg.Errorf("the result of %s was removed while in use (%w); run the command again", tasks[i].Name, err)
+			}
+		}
+		err = use(i, result)
+	}
+	return err
+}
+
+// Forget deletes this run's results, and those of runs abandoned long ago.
+func (k *Keeper) Forget() {
+	for _, batch := range k.batches {
+		os.RemoveAll(filepath.Join(k.Dir, batch))
+	}
+	others, _ := os.ReadDir(k.Dir)
+	for _, other := range others {
+		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > abandoned {
+			os.RemoveAll(filepath.Join(k.Dir, other.Name()))
+		}
+	}
+	os.Remove(k.Dir) // only if nothing else is in it
+}
+
+// save does not wait for the disk: a torn file fails its checksum, and its task is done again.
+func save(dir, id string, result []byte) error {
+	sealed, err := snapshot.Seal(resultKind, resultVersion, id, result)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, id), sealed, 0o666)
+}
+
+func load(dir, id string) (result []byte, err error) {
+	sealed, err := os.ReadFile(filepath.Join(dir, id))
+	if err != nil {
+		return nil, err
+	}
+	err = snapshot.Open(sealed, resultKind, resultVersion, id, &result)
+	return result, err
+}
