@@ -214,6 +214,7 @@ const (
 	fromPreClose = "pre_close"
 )
 
+// run pushes the bars of in through a, and writes what comes back to out.
 func (a *Adjuster) run(in, out *Series, source string) error {
 	out.Factor = make([]float64, in.Len())
 	undo := source == fromFactor && a.adjusted.applied()
@@ -224,8 +225,14 @@ func (a *Adjuster) run(in, out *Series, source string) error {
 		out.Volume = slices.Clone(in.Volume)
 		a.state.Vendor = in.AdjFactor[slices.IndexFunc(in.AdjFactor, isPositive)] // covers leading gaps
 	}
-	columns, suspect := out.prices(), -1
+	days, suspect := in.splitDays(), -1
 	for i := range out.Factor {
+		if i == days[0].bar {
+			days = days[1:]
+		} else if !undo && (source != fromFactor || in.AdjFactor[i] == in.AdjFactor[i-1]) {
+			a.state.Close, out.Factor[i] = in.Close[i], a.state.Factor // all that Push would do within a day
+			continue
+		}
 		b := in.Bar(i)
 		if source != fromFactor {
 			b.AdjFactor = math.NaN()
@@ -237,14 +244,8 @@ func (a *Adjuster) run(in, out *Series, source string) error {
 		if out.Factor[i] = b.Factor; suspect < 0 && a.state.Suspects > 0 {
 			suspect = i
 		}
-		if !undo {
-			continue
-		}
-		out.Volume[i] = b.Volume
-		for k, price := range [...]float64{b.Open, b.High, b.Low, b.Close, b.PreClose, b.LimitUp, b.LimitDown} {
-			if *columns[k] != nil {
-				(*columns[k])[i] = price
-			}
+		if undo {
+			out.setPrices(i, &b)
 		}
 	}
 	if suspect >= 0 {
@@ -259,4 +260,15 @@ func isPositive(v float64) bool { return v > 0 }
 
 func (s *Series) findingAt(i int, kind string, severity Severity, count int, detail msg.Text) Finding {
 	return Finding{Kind: kind, Severity: severity, Line: s.Line(i), Count: count, Time: s.Time[i], Detail: detail}
+}
+
+// setPrices overwrites the prices and volume of row i.
+func (c *Columns) setPrices(i int, b *Bar) {
+	columns := c.prices()
+	for k, price := range [...]float64{b.Open, b.High, b.Low, b.Close, b.PreClose, b.LimitUp, b.LimitDown} {
+		if *columns[k] != nil {
+			(*columns[k])[i] = price
+		}
+	}
+	c.Volume[i] = b.Volume
 }

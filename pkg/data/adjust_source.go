@@ -66,7 +66,7 @@ func rawEvidence(s *Series) (evidence float64, steps int) {
 			}
 			vendor = factor
 		}
-		if i == 0 || s.Open[i] <= 0 || s.Close[i-1] <= 0 || step == 0 && s.Time[i]-s.Time[i-1] < int64(6*Hour) {
+		if i == 0 || step == 0 && s.Time[i]-s.Time[i-1] < int64(6*Hour) || s.Open[i] <= 0 || s.Close[i-1] <= 0 {
 			continue
 		}
 		if gap := math.Log(s.Close[i-1] / s.Open[i]); step == 0 {
@@ -87,14 +87,11 @@ func rawEvidence(s *Series) (evidence float64, steps int) {
 // settlement price does, or a raw pre_close beside adjusted prices.
 func acceptsPreClose(s *Series) bool {
 	days, differing := 0, 0
-	last := s.day(s.Time[0])
-	for i := 1; i < s.Len(); i++ {
-		if day := s.day(s.Time[i]); day != last && s.PreClose[i] > 0 {
-			if days, last = days+1, day; math.Abs(s.Close[i-1]/s.PreClose[i]-1) > stepTolerance {
+	for _, d := range s.splitDays() {
+		if i := d.bar; i > 0 && i < s.Len() && s.PreClose[i] > 0 {
+			if days++; math.Abs(s.Close[i-1]/s.PreClose[i]-1) > stepTolerance {
 				differing++
 			}
-		} else {
-			last = day
 		}
 	}
 	if days >= 20 && differing*3 > days {

@@ -158,3 +158,28 @@ func (i Info) Skipped(before, after int64) int {
 
 // isPlain reports whether nothing is known of the market's hours.
 func (c *Calendar) isPlain() bool { return c.market == "plain" && !c.scheduled }
+
+// dayStart is the first bar of a trading day.
+type dayStart struct {
+	bar int
+	day int64
+}
+
+// splitDays returns where each trading day starts, and then where the series ends.
+func (s *Series) splitDays() (days []dayStart) {
+	c, z := s.clock()
+	until := int64(0)
+	for i, t := range s.Time {
+		if i > 0 && t < until {
+			continue
+		}
+		day := s.day(t)
+		if i == 0 || day != days[len(days)-1].day {
+			days = append(days, dayStart{i, day})
+		}
+		if until = t; s.Period.Intraday() {
+			until = z.Instant((day+1)*zone.Day + c.dayStart)
+		}
+	}
+	return append(days, dayStart{bar: s.Len()})
+}

@@ -31,8 +31,7 @@ func Inspect(s *Series, o Options) []Finding {
 	if s.Len() == 0 {
 		return nil
 	}
-	in := inspector{Series: s, calendar: s.Calendar.orPlain(), options: o}
-	in.splitDays()
+	in := inspector{Series: s, calendar: s.Calendar.orPlain(), options: o, days: s.splitDays()}
 	if in.checkHours() {
 		in.checkMissingBars()
 		in.checkAbsentDays()
@@ -47,37 +46,13 @@ type inspector struct {
 	calendar *Calendar
 	options  Options
 
-	days  []dayStart // and then one more, whose bar is the end of the series
+	days  []dayStart
 	found []foundCases
-}
-
-// dayStart is the first bar of a trading day.
-type dayStart struct {
-	bar int
-	day int64
 }
 
 type foundCases struct {
 	Finding
 	more int // cases after the first
-}
-
-func (in *inspector) splitDays() {
-	c, z := in.clock()
-	until := int64(0)
-	for i, t := range in.Time {
-		if i > 0 && t < until {
-			continue
-		}
-		day := in.day(t)
-		if i == 0 || day != in.days[len(in.days)-1].day {
-			in.days = append(in.days, dayStart{i, day})
-		}
-		if until = t; in.Period.Intraday() {
-			until = z.Instant(day*int64(Day) + c.dayStart + int64(Day))
-		}
-	}
-	in.days = append(in.days, dayStart{bar: in.Len()})
 }
 
 // report records a case at bar i that concerns count bars. The detail is only built if it is shown.

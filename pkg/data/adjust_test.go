@@ -1,0 +1,142 @@
+package data
+
+import (
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// stockDays completes daily A-share bars from 2024-03-04, each with one price.
+func stockDays(t testing.TB, c Columns) *Series {
+	t.Helper()
+	info := marketInfo(t, "cn-stock 600000.SH", Day, LabelClose, CalendarOptions{})
+	c.Open, c.High, c.Low, c.Volume = c.Close, c.Close, c.Close, slices.Repeat([]float64{100}, len(c.Close))
+	c.Time, _ = synthTimes(info, SynthOptions{Bars: len(c.Close), Period: Day, Start: "2024-03-04"})
+	s, err := New(info, c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func adjusted(t testing.TB, s *Series, o CalendarOptions) *Series {
+	t.Helper()
+	out, err := Adjust(s, Options{CalendarOptions: o})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return out
+}
+
+func closeEnough(a, b []float64) bool {
+	return slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) < 1e-12 })
+}
+
+func warningKinds(findings []Finding) string {
+	var kinds []string
+	for _, f := range findings {
+		if f.Severity != Note {
+			kinds = append(kinds, f.Kind)
+		}
+	}
+	return strings.Join(kinds, " ")
+}
+
+func TestAdjust(t *testing.T) {
+	type values = []float64
+	nan := math.NaN()
+	raw, doubled := values{20, 20, 10, 10}, values{1, 1, 2, 2}
+	actions := func(text string) CalendarOptions { return CalendarOptions{Actions: sideFile(t, text)} }
+	for _, c := range []struct {
+		name           string
+		in             Columns
+		o              CalendarOptions
+		closes, factor values
+		warnings       string
+	}{
+		{"pre_close", Columns{Close: raw, PreClose: values{nan, 20, 10, 10}}, CalendarOptions{}, raw, doubled, ""},
+		{"a pre_close that rises", Columns{Close: raw, PreClose: values{20, 21, 10, 10}}, CalendarOptions{}, raw, doubled, KindSuspectPreClose},
+		{"a factor beside raw prices", Columns{Close: raw, AdjFactor: values{3, nan, 6, 6}}, CalendarOptions{Adjusted: Unadjusted}, raw, doubled, ""},
+		{"forward", Columns{Close: values{10, 10, 10, 10}, AdjFactor: values{nan, .5, 1, 1}}, CalendarOptions{Adjusted: ForwardAdjusted}, raw, doubled, ""},
+		{"backward", Columns{Close: values{60, 60, 60, 60}, AdjFactor: values{3, 3, 6, 6}}, CalendarOptions{Adjusted: BackwardAdjusted}, raw, doubled, ""},
+		{"unknown, and raw", Columns{Close: raw, AdjFactor: doubled}, CalendarOptions{}, raw, doubled, ""},
+		{"unknown, and adjusted", Columns{Close: values{20, 20, 20, 20}, AdjFactor: doubled}, CalendarOptions{}, raw, doubled, ""},
+		{"unknown, and too small to tell", Columns{Close: values{9, 9, 9}, AdjFactor: values{1, 1, 1.001}}, CalendarOptions{}, values{9, 9, 9}, nil, "adjustment unadjusted"},
+		{"never twice", Columns{Close: values{9, 9, 9}, AdjFactor: values{1, 1, 2}}, CalendarOptions{Adjusted: Unadjusted}, values{9, 9, 9}, nil, "adjustment unadjusted"},
+		{"nothing", Columns{Close: raw}, CalendarOptions{}, raw, nil, KindUnadjusted},
+		{"forward with nothing", Columns{Close: raw}, CalendarOptions{Adjusted: ForwardAdjusted}, raw, nil, KindForwardAdjusted},
+		// (20 - 0.4 + 5.5 × 0.2) / (1 + 0.1 + 0.2) = 15.923, which the exchange makes 15.92.
+		{"every action at once", Columns{Close: raw}, actions("date,dividend,bonus,rights,rights_price\n2020-01-02,1,,,\n2024-03-06,0.4,0.1,0.2,5.5\n"), raw, values{1, 1, 20 / 15.92, 20 / 15.92}, ""},
+		{"per ten shares, among symbols", Columns{Close: raw}, actions("代码,除权日,每10股送股,每10股转增\n600001,20240305,5,\nsh600000,20240306,4,6\n"), raw, doubled, ""},
+		{"no row for the symbol", Columns{Close: raw}, actions("symbol,date,bonus\n600001,20240305,1\n"), raw, values{1, 1, 1, 1}, KindUnadjusted},
+	} {
+		in := stockDays(t, c.in)
+		before := slices.Clone(in.Close)
+		out := adjusted(t, in, c.o)
+		if got := warningKinds(out.Findings); !closeEnough(out.Close, c.closes) || !closeEnough(out.Factor, c.factor) || got != c.warnings {
+			t.Errorf("%s: closes %v, factors %v, warnings %q; want %v, %v, %q", c.name, out.Close, out.Factor, got, c.closes, c.factor, c.warnings)
+		}
+		if !slices.Equal(in.Close, before) || in.Factor != nil {
+			t.Errorf("%s: the input changed", c.name)
+		}
+	}
+}
+
+func TestIntradayPreCloseCountsOnceADay(t *testing.T) {
+	s := synthBars(t, SynthOptions{Bars: 500, Period: 5 * Minute, Market: "cn-stock"})
+	if factors := adjusted(t, s, CalendarOptions{}).Factor; slices.Max(factors) != 1 {
+		t.Errorf("yesterday's close on every bar made a factor of %v", slices.Max(factors))
+	}
+	s.Calendar = marketInfo(t, "cn-future IF", s.Period, s.Label, CalendarOptions{}).Calendar
+	if adjusted(t, s, CalendarOptions{}).Factor != nil {
+		t.Error("a future was adjusted by its pre_close")
+	}
+}
+
+func TestBadActionsAreRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"date,divdend\n":                              "did you mean dividend",
+		"dividend\n1\n":                               "name it date",
+		"date,dividend\n2024-03-05,NaN\n":             "line 2",
+		"date,dividend\n2024-03-05,25\n":              "per share",
+		"date,rights\n2024-03-05,0.3\n":               "rights_price",
+		"date,bonus\n2024-03-05,1\n2024-03-05,1\n":    "line 3",
+		"date,bonus,transfer\n2024-03-05,-1,0\n":      "no shares",
+		"date,dividend\n2024-03-05,1,and some more\n": "line 2",
+	} {
+		_, err := Adjust(stockDays(t, Columns{Close: []float64{20, 20}}), Options{CalendarOptions: CalendarOptions{Actions: sideFile(t, text)}})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v, want %q in it", text, err, want)
+		}
+	}
+}
+
+func TestAdjusterResumesAsAdjustRuns(t *testing.T) {
+	s := stockDays(t, Columns{Close: []float64{20, 20, 10, 9.7}, PreClose: []float64{20, 20, 10, 9.8}})
+	want := adjusted(t, s, CalendarOptions{}).Adjusted()
+	saved, err := os.ReadFile("testdata/adjuster.v1") // after the first bar
+	for i := 1; i < s.Len() && err == nil; i++ {
+		a, _ := NewAdjuster(s.Info, Options{})
+		if err = a.UnmarshalBinary(saved); err != nil {
+			break
+		}
+		if b, _ := a.Push(s.Bar(i)); b.Adjusted().Close != want.Close[i] {
+			t.Errorf("bar %d closes at %v, and at %v in batch", i, b.Adjusted().Close, want.Close[i])
+		}
+		saved, err = a.MarshalBinary()
+	}
+	if err != nil || !closeEnough(want.Close, []float64{20, 20, 20, 20 * 9.7 / 9.8}) {
+		t.Error(want.Close, err)
+	}
+}
+
+func TestAdjusterWillNotGuessWhatAFactorMeans(t *testing.T) {
+	s := stockDays(t, Columns{Close: []float64{20, 10}, AdjFactor: []float64{1, 2}})
+	a, _ := NewAdjuster(s.Info, Options{})
+	_, _ = a.Push(s.Bar(0))
+	if _, err := a.Push(s.Bar(1)); err == nil || !strings.Contains(err.Error(), "data.adjusted") {
+		t.Errorf("got %v", err)
+	}
+}
