@@ -63,6 +63,7 @@ func (o CalendarOptions) Validate() error {
 // Calendar knows when a market trades. It is safe for concurrent use. Questions about bars go
 // through [Info], which adds their period and label. A nil Calendar is the plain market's.
 type Calendar struct {
+	source     calendarSource
 	market     string
 	hours      marketHours
 	zone       *zone.Table // of the sessions; nil to use the data's
@@ -90,28 +91,39 @@ const (
 
 var (
 	wholeDay      = []session{{0, zone.Day}}
-	plainCalendar = &Calendar{market: "plain", sessions: wholeDay, grain: zone.Day, alignment: ByTradingMinutes}
+	plainCalendar = &Calendar{
+		source: calendarSource{Format: calendarFormat, Market: "plain", Alignment: ByTradingMinutes},
+		market: "plain", sessions: wholeDay, grain: zone.Day, alignment: ByTradingMinutes,
+	}
 )
 
 // NewCalendar returns the calendar of a market preset, such as cn-stock; "" means plain. The symbol
 // matters for cn-future, where each product has its own hours.
 func NewCalendar(market, symbol string, o CalendarOptions) (*Calendar, error) {
-	market = cmp.Or(market, "plain")
-	if err := setting.OneOf("market.preset", market, slices.Sorted(maps.Keys(hoursByMarket))); err != nil {
-		return nil, err
-	}
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	c := &Calendar{market: market, hours: hoursByMarket[market], alignment: cmp.Or(o.Resample, ByTradingMinutes)}
+	holidays, err := loadHolidays(o)
+	if err != nil {
+		return nil, err
+	}
+	c := new(Calendar)
+	source := calendarSource{calendarFormat, cmp.Or(market, "plain"), symbol, o.Sessions, cmp.Or(o.Resample, ByTradingMinutes), holidays}
+	if err := c.build(source); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Calendar) build(from calendarSource) error {
+	if err := setting.OneOf("market.preset", from.Market, slices.Sorted(maps.Keys(hoursByMarket))); err != nil {
+		return err
+	}
+	*c = Calendar{source: from, market: from.Market, hours: hoursByMarket[from.Market], alignment: from.Alignment, holidays: from.Holidays}
 	if c.hours.zone != nil {
 		c.zone = c.hours.zone()
 	}
-	var err error
-	if c.holidays, err = loadHolidays(o); err != nil {
-		return nil, err
-	}
-	return c, c.setSessions(symbol, o.Sessions)
+	return c.setSessions(from.Symbol, from.Sessions)
 }
 
 func (c *Calendar) setSessions(symbol string, stated []string) (err error) {
@@ -144,57 +156,6 @@ func (c *Calendar) setSessions(symbol string, stated []string) (err error) {
 }
 
 func (c *Calendar) lastClose() int64 { return c.sessions[len(c.sessions)-1].to }
-
-func commonDivisor(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
-}
-
-// parseSessions reads ranges such as 09:30-11:30. Those before the clock passes midnight, if it
-// does, are the evening before.
-func parseSessions(ranges []string) ([]session, error) {
-	const key = "data.sessions"
-	var sessions []session
-	var last, carry int64
-	for _, text := range ranges {
-		fromText, toText, _ := strings.Cut(text, "-")
-		from, fromOK := parseTimeOfDay(fromText)
-		to, toOK := parseTimeOfDay(toText)
-		if !fromOK || !toOK || from == to {
-			return nil, setting.Invalid(key, "%q is not a session; write it as 09:30-11:30", text)
-		}
-		if from+carry < last {
-			carry += zone.Day
-		}
-		from += carry
-		if to+carry <= from {
-			carry += zone.Day
-		}
-		last = to + carry
-		sessions = append(sessions, session{from, last})
-	}
-	if carry == 0 {
-		return sessions, nil
-	}
-	for i := range sessions {
-		sessions[i].from -= zone.Day
-		sessions[i].to -= zone.Day
-	}
-	if sessions[0].from < eveningStart || last-zone.Day > zone.Day+eveningStart {
-		return nil, setting.Invalid(key, "list the sessions in the order traded, without overlap; a night session comes first and starts at 18:00 or later")
-	}
-	return sessions, nil
-}
-
-func parseTimeOfDay(text string) (ms int64, ok bool) {
-	if text = strings.TrimSpace(text); text == "24:00" {
-		return zone.Day, true
-	}
-	t, err := time.Parse("15:04", text)
-	return int64(t.Hour())*zone.Hour + int64(t.Minute())*zone.Minute, err == nil
-}
 
 func (c *Calendar) orPlain() *Calendar {
 	if c == nil {

@@ -135,7 +135,7 @@ func (i Info) Skipped(before, after int64) int {
 	switch {
 	case c.isPlain() || c.scheduled && !i.Period.Intraday():
 		return 0
-	case !c.scheduled && c.holidays.shut == nil:
+	case !c.scheduled && c.holidays.Shut == nil:
 		return max(0, int((after-before+int64(i.Period)/2)/int64(i.Period))-1)
 	}
 	firstDay, lastDay, end := i.day(before), i.day(after), i.Closes(after)

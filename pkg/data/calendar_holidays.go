@@ -12,12 +12,12 @@ import (
 
 // holidays marks the days on which a market is shut, over the stretch for which that is known.
 type holidays struct {
-	first int64
-	shut  []bool
+	First int64
+	Shut  []byte // 1 for each day from First that is shut, else 0
 }
 
-func (h *holidays) covers(day int64) bool { return uint64(day-h.first) < uint64(len(h.shut)) }
-func (h *holidays) has(day int64) bool    { return h.covers(day) && h.shut[day-h.first] }
+func (h *holidays) covers(day int64) bool { return uint64(day-h.First) < uint64(len(h.Shut)) }
+func (h *holidays) has(day int64) bool    { return h.covers(day) && h.Shut[day-h.First] != 0 }
 
 func loadHolidays(o CalendarOptions) (holidays, error) {
 	if o.Holidays == "" {
@@ -52,10 +52,10 @@ func readHolidays(path string) (holidays, error) {
 	if len(days) == 0 {
 		return holidays{}, msg.Errorf("%s holds no dates; write one holiday a line, as 2024-10-01", path)
 	}
-	h := holidays{first: zone.DayOf(zone.Date(slices.Min(days)).Year(), time.January, 1)}
-	h.shut = make([]bool, zone.DayOf(zone.Date(slices.Max(days)).Year()+1, time.January, 1)-h.first)
+	h := holidays{First: zone.DayOf(zone.Date(slices.Min(days)).Year(), time.January, 1)}
+	h.Shut = make([]byte, zone.DayOf(zone.Date(slices.Max(days)).Year()+1, time.January, 1)-h.First)
 	for _, day := range days {
-		h.shut[day-h.first] = true
+		h.Shut[day-h.First] = 1
 	}
 	return h, nil
 }

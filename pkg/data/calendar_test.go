@@ -151,3 +151,15 @@ func TestBadSessionsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestACalendarTravelsWithItsHolidays(t *testing.T) {
+	const saved = `{"Format":1,"Market":"cn-future","Symbol":"cu2402","Sessions":null,"Alignment":"clock","Holidays":{"First":19723,"Shut":"AQA="}}`
+	var c Calendar
+	if err := c.UnmarshalBinary([]byte(saved)); err != nil {
+		t.Fatal(err)
+	}
+	const newYear = 19723 // Monday 2024-01-01
+	if again, _ := c.MarshalBinary(); string(again) != saved || c.IsTradingDay(newYear) || !c.IsTradingDay(newYear+1) || !c.HasNights() || c.Alignment() != ByClock {
+		t.Errorf("came back as %s", again)
+	}
+}
