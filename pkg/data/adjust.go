@@ -250,7 +250,7 @@ func (a *Adjuster) run(in, out *Series, source string) error {
 	}
 	if suspect >= 0 {
 		out.Findings = append(out.Findings, in.findingAt(suspect, KindSuspectPreClose, Warning, a.state.Suspects, msg.New(
-			"on %d days pre_close is above the previous close and was not applied, first on %s (%v after %v); a row may be missing before each",
+			"days whose pre_close is above the previous close, and was not applied: %d, first %s (%v after %v); a row may be missing before each",
 			a.state.Suspects, in.FormatTime(in.Time[suspect]), in.PreClose[suspect], in.Close[suspect-1])))
 	}
 	return nil

@@ -105,11 +105,11 @@ func acceptsPreClose(s *Series) bool {
 func (a *Adjuster) describe(s *Series, source string) {
 	switch {
 	case source == fromFactor && a.adjusted.applied():
-		s.addFinding(KindAdjustment, Note, msg.New("raw prices were recovered by dividing by adj_factor, which has %d ex-rights steps; they carry the rounding of the adjusted ones", a.state.Steps))
+		s.addFinding(KindAdjustment, Note, msg.New("raw prices were recovered by dividing by adj_factor, and carry the rounding of the adjusted ones; ex-rights steps: %d", a.state.Steps))
 	case source == fromActions && len(a.actions) == 0:
 		s.addFinding(KindUnadjusted, Warning, msg.New("data.actions has no row for %s, so no ex-rights day was applied; check how the file writes the symbol", s.Symbol))
 	case source != "":
-		s.addFinding(KindAdjustment, Note, msg.New("%d ex-rights steps were taken from %s", a.state.Steps, source))
+		s.addFinding(KindAdjustment, Note, msg.New("ex-rights steps taken from %s: %d", source, a.state.Steps))
 	case a.adjusted == ForwardAdjusted:
 		s.addFinding(KindForwardAdjusted, Warning, msg.New("forward-adjusted prices depend on dividends that came later, so levels, lots and limits look ahead, and returns do too if dividends were subtracted; use unadjusted prices with pre_close, adj_factor or data.actions"))
 	case a.adjusted != BackwardAdjusted && s.Calendar.orPlain().listsShares():

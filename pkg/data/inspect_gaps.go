@@ -21,7 +21,7 @@ func (in *inspector) checkMissingBars() {
 		}
 		if n := missing(i); n > 0 {
 			in.report(i, KindMissingBars, Warning, n, func() msg.Text {
-				return msg.New("%d bars are missing between %s and %s", n, in.timeOf(i-1), in.timeOf(i))
+				return msg.New("bars missing between %s and %s: %d", in.timeOf(i-1), in.timeOf(i), n)
 			})
 		}
 	}
@@ -94,7 +94,7 @@ func (in *inspector) checkAbsentDays() {
 		switch i := in.days[k].bar; {
 		case known > 0:
 			in.report(i, KindSuspension, Warning, known, func() msg.Text {
-				return msg.New("%d trading days between %s and %s have no bars: a suspension, or lost data", known, formatDay(before), formatDay(after))
+				return msg.New("a suspension, or lost data, between %s and %s; trading days without bars: %d", formatDay(before), formatDay(after), known)
 			})
 		case absent > longestHoliday:
 			in.report(i, KindSuspension, Note, absent, func() msg.Text {
@@ -108,7 +108,7 @@ func (in *inspector) checkAbsentDays() {
 	}
 	if maybeHolidays > 0 {
 		in.report(firstBar, KindAbsentDays, Note, maybeHolidays, func() msg.Text {
-			return msg.New("%d weekdays have no bars, first before %s; data.holidays or data.reference would tell holidays from suspensions and lost days", maybeHolidays, in.timeOf(firstBar))
+			return msg.New("weekdays without bars: %d, first before %s; data.holidays or data.reference would tell holidays from suspensions and lost days", maybeHolidays, in.timeOf(firstBar))
 		})
 	}
 	in.checkAbsentNights()
@@ -142,7 +142,7 @@ func (in *inspector) checkAbsentNights() {
 	}
 	if count > 0 {
 		in.found = append(in.found, foundCases{Finding: in.findingAt(first, KindAbsentDays, Note, count,
-			msg.New("%d trading days have no night session, first %s", count, formatDay(in.day(in.Time[first]))))})
+			msg.New("trading days without their night session: %d, first %s", count, formatDay(in.day(in.Time[first]))))})
 	}
 }
 
@@ -156,7 +156,7 @@ func (in *inspector) checkFlatDays() {
 		}
 		if first, end := in.days[from].bar, in.days[k].bar; end > first {
 			in.report(first, KindSuspension, Note, end-first, func() msg.Text {
-				return msg.New("%d bars from %s to %s are suspended, or flat with no volume; they are kept but cannot be traded", end-first, in.timeOf(first), in.timeOf(end-1))
+				return msg.New("suspended, or flat with no volume, from %s to %s; bars that are kept but cannot be traded: %d", in.timeOf(first), in.timeOf(end-1), end-first)
 			})
 		}
 	}

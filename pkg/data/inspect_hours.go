@@ -29,7 +29,7 @@ func (in *inspector) checkHours() bool {
 	flush := func() {
 		if count > 0 {
 			in.report(first, KindOutsideHours, Warning, count, func() msg.Text {
-				return msg.New("%d bars from %s lie outside the hours of %s; data.sessions states other hours", count, in.timeOf(first), c.market)
+				return msg.New("bars outside the hours of %s, from %s: %d; data.sessions states other hours", c.market, in.timeOf(first), count)
 			})
 		}
 		count = 0

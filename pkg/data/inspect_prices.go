@@ -15,6 +15,7 @@ const (
 	leastShare   = 0.03 // of anything reported, so that most bars need one comparison
 	spikeRanges  = 12
 	jumpRanges   = 5
+	rollShare    = 0.04
 	rollRanges   = 2 // of the mean daily range
 	nearbyBars   = 20
 	nearbyDays   = 10
@@ -99,8 +100,9 @@ func meanRange(c *Columns, i int) float64 {
 func (in *inspector) checkJump(c *Columns, k int, gap float64) {
 	i := in.days[k].bar
 	limit, enforced := in.largestFall(in.days[k].day)
-	limit += 0.01 / math.Abs(in.Close[i-1]) // a limit is rounded to the tick
-	if gap > -limit && gap < reverseSplit || !enforced && math.Abs(c.Open[i]-c.Close[i-1]) < jumpRanges*in.meanDailyRange(c, k) {
+	limit += 0.01 / math.Abs(in.Close[i-1])                          // a limit is rounded to the tick
+	merged := gap > reverseSplit && in.calendar.market != "cn-stock" // A-shares are not merged, but may resume without a limit
+	if gap > -limit && !merged || !enforced && math.Abs(c.Open[i]-c.Close[i-1]) < jumpRanges*in.meanDailyRange(c, k) {
 		return
 	}
 	if in.Factor != nil || in.options.Adjusted.applied() {
@@ -141,7 +143,7 @@ func (in *inspector) largestFall(day int64) (share float64, enforced bool) {
 func (in *inspector) checkRoll(c *Columns, k int, gap float64) {
 	i := in.days[k].bar
 	if absent, _ := in.weekdaysBetween(in.days[k-1].day, in.days[k].day); absent > 0 || in.days[k].day-in.days[k-1].day > 3 ||
-		math.Abs(c.Open[i]-c.Close[i-1]) < rollRanges*in.meanDailyRange(c, k) {
+		math.Abs(gap) < rollShare || math.Abs(c.Open[i]-c.Close[i-1]) < rollRanges*in.meanDailyRange(c, k) {
 		return
 	}
 	in.report(i, KindRoll, Warning, 1, func() msg.Text {

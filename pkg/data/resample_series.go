@@ -31,8 +31,8 @@ func Resample(s *Series, to Period) (out *Series, unfinished bool, err error) {
 	out = &Series{Info: r.to, Columns: merged.Columns, Findings: slices.Clone(s.Findings)}
 	if n := r.LeftOut(); n > 0 {
 		out.Findings = append(out.Findings, Finding{Kind: KindResampling, Severity: Warning, Count: n, Detail: msg.New(
-			"%d bars lie outside the trading hours of %s and are in no %s bar; if they should be, check data.timezone and data.label, or set data.sessions",
-			n, s.Calendar.Market(), to)})
+			"bars outside the hours of %s that are in no %s bar: %d; if they should be, check data.timezone and data.label, or set data.sessions",
+			s.Calendar.Market(), to, n)})
 	}
 	return out, unfinished, nil
 }

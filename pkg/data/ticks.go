@@ -157,8 +157,8 @@ func (g *TickBars) describe(s *Series) {
 			s.Findings = append(s.Findings, Finding{Kind: kind, Severity: Warning, Line: t.line, Count: t.count, Time: t.time, Detail: detail})
 		}
 	}
-	add(KindCrossedQuote, g.crossed, msg.New("%d snapshots have a bid above the ask and were left out, first at %s", g.crossed.count, s.FormatTime(g.crossed.time)))
-	add(KindEmptyQuote, g.empty, msg.New("%d snapshots lack a bid or an ask and were left out, first at %s", g.empty.count, s.FormatTime(g.empty.time)))
+	add(KindCrossedQuote, g.crossed, msg.New("snapshots left out for a bid above the ask: %d, first at %s", g.crossed.count, s.FormatTime(g.crossed.time)))
+	add(KindEmptyQuote, g.empty, msg.New("snapshots left out for lack of a bid or an ask: %d, first at %s", g.empty.count, s.FormatTime(g.empty.time)))
 }
 
 // spread returns the mean and median spread of the quotes, in basis points.
