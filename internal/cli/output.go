@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/chanlun-go/chanlun/internal/jsondoc"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/table"
 )
@@ -69,23 +68,7 @@ func (a *app) printf(format string, args ...any) {
 }
 
 // emit prints document, which must encode as a JSON object, with the format number as its first field.
-func (a *app) emit(document any) error { return writeDocument(a.stdout, document) }
-
-func writeDocument(w io.Writer, document any) error {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(document); err != nil {
-		return err
-	}
-	head := "{\n  \"format\": 1,"
-	if body.Len() == len("{}\n") {
-		head = "{\"format\": 1"
-	}
-	_, err := io.Copy(w, io.MultiReader(strings.NewReader(head), bytes.NewReader(body.Bytes()[1:])))
-	return err
-}
+func (a *app) emit(document any) error { return jsondoc.Write(a.stdout, document) }
 
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)

@@ -8,18 +8,19 @@
 package permute
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"time"
+	"strings"
 
+	"github.com/chanlun-go/chanlun/internal/measure"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
 // portfolioBlock bounds how far a portfolio's bars move. Symbols are listed at different times, and
 // two can only move together between dates that both have.
-const portfolioBlock = 365 * 24 * time.Hour
+const portfolioBlock = int64(365 * data.Day)
 
 // Plan is what all shuffles of some series have in common. It is safe for concurrent use.
 type Plan struct {
@@ -42,37 +43,29 @@ type shape struct{ high, low, close, volume float64 }
 // NewPlan prepares series, whose prices must be positive. Under price limits a gap must stay with
 // its shape, or two permitted moves could join into one that is not.
 func NewPlan(series []*data.Series, priceLimits bool) *Plan {
-	var axis []int64
-	for _, s := range series {
-		axis = union(axis, s.Time)
-	}
-	p := &Plan{places: len(axis), together: priceLimits, groups: groups(axis, series[0].Location, series[0].Period.Intraday(), len(series) > 1)}
+	axis := measure.Axis(series)
+	p := &Plan{places: len(axis), together: priceLimits, groups: groups(axis, series[0].Info, len(series) > 1)}
 	for _, s := range series {
 		p.symbols = append(p.symbols, split(s, axis))
 	}
 	return p
 }
 
-func union(a, b []int64) []int64 {
-	if len(a) == 0 || slices.Equal(a, b) {
-		return b
-	}
-	both := slices.Concat(a, b)
-	slices.Sort(both)
-	return slices.Compact(both)
+// HasLimits reports whether s trades under daily price limits.
+func HasLimits(c backtest.Config, s *data.Series) bool {
+	return strings.HasPrefix(c.Market.Preset, "cn-") || c.Market.Limit != nil || s.LimitUp != nil
 }
 
-func groups(axis []int64, zone *time.Location, bySlot, byBlock bool) (found [][]int32) {
+func groups(axis []int64, info data.Info, byBlock bool) (found [][]int32) {
 	type key struct{ slot, block int64 }
 	index := map[key]int{}
 	for i := 1; i < len(axis); i++ {
 		var k key
-		if bySlot {
-			hour, minute, second := time.UnixMilli(axis[i]).In(cmp.Or(zone, time.UTC)).Clock()
-			k.slot = int64(hour*3600 + minute*60 + second)
+		if info.Period.Intraday() {
+			k.slot = int64(info.TimeSlot(axis[i]))
 		}
 		if byBlock {
-			k.block = (axis[i] - axis[0]) / portfolioBlock.Milliseconds()
+			k.block = (axis[i] - axis[0]) / portfolioBlock
 		}
 		at, ok := index[k]
 		if !ok {
