@@ -1,0 +1,140 @@
+package market
+
+import (
+	"bytes"
+	"encoding/csv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/internal/zone"
+	"github.com/chanlun-go/chanlun/specs/markets"
+)
+
+// tableSet holds the embedded tables, by class.
+type tableSet struct {
+	instruments       map[string]Rules
+	commissions       map[string]Dated[Commission]
+	duties, transfers map[string]Dated[Tax]
+	limits            map[string]Dated[Limit]
+}
+
+// tables panics on a fault, because the files are part of the program.
+var tables = sync.OnceValue(func() *tableSet {
+	t := &tableSet{
+		instruments: map[string]Rules{},
+		commissions: history("commissions.csv", row.commission),
+		duties:      history("stamp_duty.csv", row.tax),
+		transfers:   history("transfer_fee.csv", row.tax),
+		limits:      history("limits.csv", row.limit),
+	}
+	for _, r := range readTable("instruments.csv") {
+		t.instruments[r["class"]] = r.instrument()
+	}
+	return t
+})
+
+// row is one line of a table, by heading.
+type row map[string]string
+
+func readTable(name string) []row {
+	reader := csv.NewReader(bytes.NewReader(must(markets.Tables.ReadFile(name))))
+	reader.Comment = '#'
+	lines := must(reader.ReadAll())
+	rows := make([]row, len(lines)-1)
+	for i, line := range lines[1:] {
+		rows[i] = row{}
+		for column, heading := range lines[0] {
+			rows[i][heading] = line[column]
+		}
+	}
+	return rows
+}
+
+func history[T any](name string, parse func(row) T) map[string]Dated[T] {
+	byClass := map[string]Dated[T]{}
+	for _, r := range readTable(name) {
+		for class := range strings.FieldsSeq(r["classes"]) {
+			byClass[class] = append(byClass[class], Since[T]{r.day("from", Always), parse(r)})
+		}
+	}
+	return byClass
+}
+
+func (r row) instrument() Rules {
+	maintenance, ofMargin := strings.CutSuffix(r["maintenance"], " of margin")
+	return Rules{
+		Tick: number(r["tick"]), Lot: number(r["lot"]), Step: number(r["step"]),
+		MinNotional: number(r["min_notional"]), Multiplier: number(r["multiplier"]),
+		Margin: number(r["margin"]), Maintenance: number(maintenance), OfMargin: ofMargin,
+		SameDayFrom: r.day("same_day", Never), Short: r["short"] == "yes",
+		FeePlaces: int(number(r["fee_places"]).Float64()), Confirmed: r["confirmed"] == "yes",
+	}
+}
+
+func (r row) commission() Commission {
+	return Commission{
+		Fee: *r.fee("fee"), Maker: r.fee("maker"), CloseToday: r.fee("close_today"),
+		Minimum: number(r["minimum"]), Confirmed: r["confirmed"] == "yes",
+	}
+}
+
+func (r row) tax() Tax {
+	perShare := number(r["per_share"])
+	return Tax{Fee{number(r["buy"]), perShare}, Fee{number(r["sell"]), perShare}, r["confirmed"] == "yes"}
+}
+
+func (r row) limit() Limit {
+	return Limit{
+		Normal: number(r["normal"]), ST: number(r["st"]), FreeDays: int(number(r["free_days"]).Float64()),
+		FirstUp: number(r["first_up"]), FirstDown: number(r["first_down"]),
+		Inward: r["rounding"] == "inward", Unconfirmed: strings.Fields(r["unconfirmed"]),
+	}
+}
+
+func (r row) fee(column string) *Fee {
+	switch text := r[column]; {
+	case text == "":
+		return nil
+	case strings.HasSuffix(text, "%"):
+		return &Fee{Rate: number(text)}
+	default:
+		return &Fee{PerUnit: number(text)}
+	}
+}
+
+func (r row) day(column string, empty int32) int32 {
+	switch r[column] {
+	case "":
+		return empty
+	case "always":
+		return Always
+	}
+	return must(ParseDay(r[column]))
+}
+
+func number(text string) fixed.Decimal {
+	if percent, ok := strings.CutSuffix(text, "%"); ok {
+		return must(fixed.ParseShifted(percent, -2))
+	}
+	return fixed.MustParse(text)
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// ParseDay reads a date written as 2024-03-04, 2024/3/4 or 20240304.
+func ParseDay(text string) (day int32, err error) {
+	for _, layout := range []string{"2006-1-2", "2006/1/2", "20060102"} {
+		var date time.Time
+		if date, err = time.Parse(layout, text); err == nil {
+			return int32(zone.DayOf(date.Date())), nil
+		}
+	}
+	return 0, err
+}

@@ -1,0 +1,215 @@
+package backtest
+
+import (
+	"math"
+	"sort"
+
+	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/internal/market"
+	"github.com/chanlun-go/chanlun/internal/zone"
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+// newListingDays is the longest that any board treats a new listing specially.
+const newListingDays = 5
+
+// book is one symbol's part of an account: its terms, its latest bar, its holding and its orders.
+type book struct {
+	terms
+	bookState
+	feed   int
+	name   string
+	info   data.Info
+	active bool // it is in engine.active
+	series *data.Series
+}
+
+type bookState struct {
+	Bar      int // the number of Now; −1 before the first
+	Now      data.Bar
+	Previous lastBar
+	Mark     float64 // the price at which the holding is valued
+
+	// Start is the price from which the rest of this bar runs: its open, or an entry's price. Late says
+	// that the entry came after the open, so the bar's extremes may have come before it.
+	Start float64
+	Late  bool
+	Taken Decimal // of this bar's volume
+
+	Today    day
+	Held     holding
+	Standing standing
+	Tickets  []ticket // the orders that are not final, in the order in which they execute
+}
+
+type lastBar struct {
+	Time          int64
+	Close, Factor float64
+}
+
+// day is what is known of a trading day so far.
+type day struct {
+	Number    int32
+	Count     int     // days seen; only differences over bars that were all visited mean anything
+	Age       int     // trading days since listing, from 1; 0 if unknown
+	Reference float64 // the price that limits are set from; NaN if unknown
+	High, Low float64
+	Opened    Decimal // bought, or for a short sold, today and still held
+}
+
+func (b *book) reset() {
+	b.bookState = bookState{Bar: -1, Today: day{Number: market.Always}, Tickets: b.Tickets[:0]}
+	b.Now.Close, b.Now.Factor = math.NaN(), 1
+	b.active = false
+}
+
+// push moves to the next bar of a stream.
+func (b *book) push(bar data.Bar) {
+	b.Previous = lastBar{b.Now.Time, b.Now.Close, b.Now.Factor}
+	b.Now = bar
+	b.arrive(b.Bar + 1)
+	if !b.usesDays {
+		return
+	}
+	if number := b.info.TradingDay(bar.Time); number != b.Today.Number {
+		b.startDay(number, reference(bar.PreClose, bar.Factor, b.Previous))
+	}
+	b.Today.High, b.Today.Low = max(b.Today.High, bar.High), min(b.Today.Low, bar.Low)
+}
+
+// seek moves to bar i of the series, and leaves what pushing every bar up to it would have.
+func (b *book) seek(i int) {
+	s, from := b.series, b.Bar+1
+	b.Previous, b.Now = barBefore(s, i), s.Bar(i)
+	b.arrive(i)
+	if !b.usesDays {
+		return
+	}
+	if number := b.info.TradingDay(b.Now.Time); number != b.Today.Number {
+		if b.info.Period.Intraday() {
+			from += sort.Search(i-from, func(k int) bool { return b.info.TradingDay(s.Time[from+k]) == number })
+		} else {
+			from = i
+		}
+		b.startDay(number, referenceAt(s, from))
+	}
+	if b.usesLimits {
+		b.Today.Low, b.Today.High = extremes(s, from, i+1, b.Today.Low, b.Today.High)
+	}
+}
+
+func (b *book) arrive(i int) {
+	b.Bar, b.Start, b.Late, b.Taken = i, b.Now.Open, false, Decimal{}
+	b.Mark = b.Now.Open
+}
+
+func (b *book) startDay(number int32, reference float64) {
+	age := 0
+	switch {
+	case b.Today.Age > 0:
+		age = b.Today.Age + 1
+	case number >= b.listed:
+		age = weekdaysFrom(b.listed, number)
+	}
+	b.Today = day{Number: number, Count: b.Today.Count + 1, Age: age, Reference: reference, Low: math.Inf(1)}
+}
+
+// weekdaysFrom counts the weekdays from first to last, as far as matters to a new listing.
+func weekdaysFrom(first, last int32) (count int) {
+	for d := first; d <= last && count <= newListingDays; d++ {
+		if zone.Weekday(int64(d))%6 != 0 {
+			count++
+		}
+	}
+	return count
+}
+
+func (b *book) isNewListing() bool { return b.listed != market.Never && b.Today.Age <= newListingDays }
+
+func barBefore(s *data.Series, i int) lastBar {
+	if i == 0 {
+		return lastBar{Close: math.NaN(), Factor: 1}
+	}
+	return lastBar{s.Time[i-1], s.Close[i-1], factorAt(s, i-1)}
+}
+
+func factorAt(s *data.Series, i int) float64 {
+	if s.Factor == nil {
+		return 1
+	}
+	return s.Factor[i]
+}
+
+// reference returns the price from which a day's limits are set, given its first bar.
+func reference(preClose, factor float64, previous lastBar) float64 {
+	if isPrice(preClose) {
+		return preClose
+	}
+	return previous.Close * previous.Factor / factor
+}
+
+func referenceAt(s *data.Series, first int) float64 {
+	preClose := math.NaN()
+	if s.PreClose != nil {
+		preClose = s.PreClose[first]
+	}
+	return reference(preClose, factorAt(s, first), barBefore(s, first))
+}
+
+func extremes(s *data.Series, from, to int, low, high float64) (lowest, highest float64) {
+	// Positive floats order as their bits do, and integers compare without a branch.
+	least, most := math.Float64bits(low), math.Float64bits(high)
+	highs := s.High[from:to]
+	for i, l := range s.Low[from:to] {
+		least, most = min(least, math.Float64bits(l)), max(most, math.Float64bits(highs[i]))
+	}
+	return math.Float64frombits(least), math.Float64frombits(most)
+}
+
+// band is a day's price limits.
+type band struct {
+	down, up Decimal
+	applies  bool
+	breached bool // the day has traded outside it, so the data or the rule is wrong
+}
+
+// band returns today's limits: the data's own if it has them, and otherwise the table's.
+func (b *book) band() (limits band) {
+	if !b.usesLimits {
+		return limits
+	}
+	if isPrice(b.Now.LimitUp) && isPrice(b.Now.LimitDown) {
+		limits = band{down: b.onTick(b.Now.LimitDown), up: b.onTick(b.Now.LimitUp), applies: true}
+	} else if rule := b.Limits.On(b.Today.Number); rule != nil && isPrice(b.Today.Reference) {
+		limits.down, limits.up, limits.applies = rule.Band(fixed.FromFloat(b.Today.Reference), b.Tick, b.isST(), b.Today.Age)
+	}
+	if limits.applies && (b.Today.High > limits.up.Float64()+b.tick/2 || b.Today.Low < limits.down.Float64()-b.tick/2) {
+		return band{breached: true}
+	}
+	return limits
+}
+
+func (b *book) isST() bool { return b.Now.ST || b.st.Contain(b.Today.Number) }
+
+func (b *book) onTick(price float64) Decimal { return fixed.FromFloat(price).Nearest(b.Tick) }
+
+// closed returns why nothing can trade on this bar, if that is so.
+func (b *book) closed() Reason {
+	switch {
+	case !b.needsVolume:
+		return NoReason
+	case b.Now.Suspended:
+		return Suspended
+	case b.info.HasVolume && !(b.Now.Volume > 0):
+		return NoVolume
+	}
+	return NoReason
+}
+
+// The prices that a Decimal can trade at.
+const (
+	minPrice = 1e-8
+	maxPrice = 4e10
+)
+
+func isPrice(p float64) bool { return p >= minPrice && p <= maxPrice }

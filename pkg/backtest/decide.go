@@ -1,0 +1,231 @@
+package backtest
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/chanlun-go/chanlun/internal/fixed"
+)
+
+// This file turns signals into orders, at a bar's close.
+
+// maxValue bounds a position's value and quantity, so that compounding hindsight stays within a Decimal.
+const maxValue = 1e21
+
+// plan is the position that a book will hold once its orders have filled.
+type plan struct {
+	action            Action // Buy or Short; 0 when flat
+	quantity, largest Decimal
+	entries           int
+	ref               uint64
+}
+
+func (b *book) plan() (p plan) {
+	if h := &b.Held; h.isOpen() {
+		p = plan{h.Signal.Action, h.Quantity, h.Largest, h.Entries, h.Signal.Ref}
+	}
+	for i := range b.Tickets {
+		switch t := &b.Tickets[i]; {
+		case !t.isLive():
+		case t.Action.IsEntry():
+			if p.action == 0 {
+				p = plan{action: t.Action, ref: t.Signal.Ref}
+			}
+			p.quantity = p.quantity.Add(t.Remaining())
+			p.largest = fixed.Max(p.largest, p.quantity)
+			if t.Filled.IsZero() {
+				p.entries++
+			}
+		default:
+			if p.quantity = p.quantity.Sub(t.Remaining()); p.quantity.Sign() <= 0 {
+				p = plan{}
+			}
+		}
+	}
+	return p
+}
+
+func exitOf(entry Action) Action {
+	if entry == Short {
+		return Cover
+	}
+	return Sell
+}
+
+// pointless returns why an entry or exit signal can give no order, whatever its bar looks like.
+func (e *engine) pointless(p *plan, action Action) Reason {
+	switch {
+	case !action.IsEntry():
+		if p.action == 0 || exitOf(p.action) != action {
+			return NothingToClose
+		}
+	case p.action != 0 && (p.action != action || p.entries > e.config.Sizing.Adds):
+		return AlreadyHolding
+	case e.halted():
+		return Halted
+	}
+	return NoReason
+}
+
+func (e *engine) skip(why Reason) {
+	e.Tally.Signals++
+	e.Tally.Skipped[why]++
+}
+
+// decide acts on one signal of the book's current bar.
+func (e *engine) decide(b *book, s *Signal) {
+	p := b.plan()
+	if s.Action.IsNotice() {
+		e.heed(b, &p, s)
+		return
+	}
+	why := e.pointless(&p, s.Action)
+	switch {
+	case why != NoReason:
+	case s.Action.IsEntry():
+		why = e.enter(b, &p, s)
+	default:
+		part := p.quantity
+		if share := e.config.Exits.ExitShare.number; share != fixed.One {
+			part = b.partOf(p.quantity, p.largest.Mul(share))
+		}
+		e.exit(b, &p, part, ForExitSignal, e.hindsightPrice(b, s))
+	}
+	if why != NoReason {
+		e.skip(why)
+	} else {
+		e.Tally.Signals++
+	}
+}
+
+// heed tags what a notice is about, and leaves the position if the spec says so.
+func (e *engine) heed(b *book, p *plan, notice *Signal) {
+	if notice.Ref == 0 {
+		return
+	}
+	withdrawn := notice.Action == Withdrawn
+	if h := &b.Held; h.Signal.Ref == notice.Ref {
+		h.Withdrawn, h.Broken = h.Withdrawn || withdrawn, h.Broken || !withdrawn
+	}
+	for i := range b.Tickets {
+		if t := &b.Tickets[i]; t.Signal.Ref == notice.Ref {
+			t.Withdrawn, t.Broken = t.Withdrawn || withdrawn, t.Broken || !withdrawn
+		}
+	}
+	response, purpose := e.config.Exits.OnBreak, ForBreak
+	if withdrawn {
+		response, purpose = e.config.Exits.OnVoid, ForWithdrawal
+	}
+	if p.ref == notice.Ref && response == "exit" {
+		e.exit(b, p, p.quantity, purpose, e.hindsightPrice(b, notice))
+	}
+}
+
+// hindsightPrice returns the price at which a signal fills at once, or 0 if it must wait for the next bar.
+func (e *engine) hindsightPrice(b *book, s *Signal) float64 {
+	if e.level >= atNextOpen {
+		return 0
+	}
+	if price := s.ChartPrice / b.Now.Factor; e.level == atChart && !s.Action.IsNotice() && isPrice(price) {
+		return price
+	}
+	return b.Now.Close
+}
+
+func (e *engine) exit(b *book, p *plan, quantity Decimal, purpose Purpose, at float64) {
+	e.send(b, &ticket{Order: Order{Action: exitOf(p.action), Purpose: purpose, Type: MarketOrder, Quantity: quantity}, At: at})
+}
+
+// partOf rounds a partial exit to what the market accepts, and leaves no less than a lot behind.
+func (b *book) partOf(held, part Decimal) Decimal {
+	if part = fixed.Max(part.Floor(b.Step), b.Lot); held.Sub(part).Less(b.Lot) {
+		return held
+	}
+	return part
+}
+
+func (e *engine) enter(b *book, p *plan, s *Signal) Reason {
+	if e.config.Market.Members != "" && !b.members.Contain(b.Today.Number) {
+		return NotAMember
+	}
+	t := ticket{Order: Order{Action: s.Action, Type: MarketOrder}, Signal: *s, At: e.hindsightPrice(b, s)}
+	if p.action != 0 {
+		t.Purpose = ForAdd
+	}
+	price := cmp.Or(t.At, b.Now.Close)
+	if settings := &e.config.Execution; settings.Order != MarketOrder && e.level >= atNextOpen {
+		offset := b.distance(settings.Offset, s, price)
+		if (settings.Order == LimitOrder) == s.Action.buys() {
+			offset = -offset
+		}
+		t.Type, t.Price = settings.Order, b.orderPrice(price+offset, settings.Order, s.Action.buys())
+		price = t.Price.Float64()
+	}
+	var why Reason
+	if t.Quantity, why = e.size(b, s, price); why == NoReason {
+		e.send(b, &t)
+	}
+	return why
+}
+
+// orderPrice puts a limit or stop on a tick, the one further from the market.
+func (b *book) orderPrice(price float64, kind OrderType, buys bool) Decimal {
+	exact := fixed.FromFloat(min(max(price, b.tick, minPrice), maxPrice))
+	if (kind == LimitOrder) == buys {
+		return exact.Floor(b.Tick)
+	}
+	return exact.Ceil(b.Tick)
+}
+
+// distance returns a distance from a raw price, or 0 if the signal lacks the ATR that it needs.
+func (b *book) distance(d Distance, s *Signal, price float64) float64 {
+	switch d.unit {
+	case fraction:
+		return price * d.number.Float64()
+	case ticks:
+		return b.tick * d.number.Float64()
+	case atrs:
+		if isPrice(s.ATR) {
+			return s.ATR / b.Now.Factor * d.number.Float64()
+		}
+	}
+	return 0
+}
+
+// size returns the quantity of an entry at a price.
+func (e *engine) size(b *book, s *Signal, price float64) (Decimal, Reason) {
+	size, buys := e.config.Sizing.Size, s.Action.buys()
+	var wanted float64
+	switch number := size.number.Float64(); size.unit {
+	case units, lots:
+		wanted = b.count(size.measure).Float64()
+	case cash:
+		wanted = b.affordable(number, price, 1, buys)
+	case fraction:
+		wanted = b.affordable(e.equity*number, price, 1, buys)
+	case atRisk:
+		stop := e.stopFor(b, s, price)
+		if stop == 0 || stop == price || (stop < price) != buys {
+			return Decimal{}, NoStop
+		}
+		wanted = max(0, e.equity) * number / (math.Abs(price-stop) * b.multiplier)
+	default:
+		wanted = b.affordable(e.equity/float64(e.slots), price, 1, buys)
+	}
+	if most := maxValue / max(1, price*b.multiplier); wanted > most {
+		wanted, e.Tally.Capped = most, true
+	}
+	quantity := fixed.FromFloat(wanted * e.sizeShare() * (1 + 1e-15)).Floor(b.Step)
+	if b.isTooSmall(quantity, price) {
+		return quantity, TooSmall
+	}
+	return quantity, NoReason
+}
+
+// count returns a number of units or lots in units.
+func (b *book) count(m measure) Decimal {
+	if m.unit == lots {
+		return m.number.Mul(b.lot)
+	}
+	return m.number
+}

@@ -1,0 +1,105 @@
+package backtest
+
+import (
+	"cmp"
+	"slices"
+)
+
+// rungs are the steps of the hindsight ladder.
+var rungs = []struct {
+	name      string
+	level     realism
+	survivors bool // only the signals that the final chart still shows
+}{
+	{"chart", atChart, true},
+	{"confirmed", atClose, true},
+	{"all-signals", atClose, false},
+	{"next-open", atNextOpen, false},
+	{"slippage", withSlippage, false},
+	{"fees", withFees, false},
+	{"market-rules", withRules, false},
+}
+
+// Ladder trades the same signals seven times, each with one more piece of reality. Only the last
+// step could have been traded, and it is what Run returns.
+func Ladder(c Config, feeds ...Feed) ([]Step, error) {
+	r, err := NewRunner(c)
+	if err != nil {
+		return nil, err
+	}
+	r.noCurve = true
+	surviving, drawn := survivors(feeds)
+	steps := make([]Step, len(rungs))
+	// From the last step back, so that the signals are checked as given and moved only when done with.
+	for i, rung := range slices.Backward(rungs) {
+		traded := feeds
+		if rung.survivors {
+			traded = surviving
+		}
+		if rung.level == atChart {
+			if !drawn {
+				steps[i] = Step{Name: rung.name}
+				continue
+			}
+			backdate(traded)
+		}
+		if err := r.run(rung.level, nothing, traded); err != nil {
+			return nil, err
+		}
+		t := &r.Tally
+		steps[i] = Step{
+			Name: rung.name, Defined: true, NetReturn: r.result.NetReturn(), Trades: t.Trades, Capped: t.Capped,
+			MeanReturn: t.Returns / float64(t.Trades), WinRate: float64(t.Wins) / float64(t.Trades),
+		}
+	}
+	return steps, nil
+}
+
+// survivors copies the feeds without the signals that were later withdrawn. drawn reports whether any
+// signal has an object on the chart.
+func survivors(feeds []Feed) (surviving []Feed, drawn bool) {
+	withdrawn := map[uint64]bool{}
+	for _, f := range feeds {
+		clear(withdrawn)
+		for i := range f.Signals {
+			if s := &f.Signals[i]; s.Ref != 0 {
+				if drawn = true; s.Action == Withdrawn {
+					withdrawn[s.Ref] = true
+				}
+			}
+		}
+		var kept []Signal
+		for i := range f.Signals {
+			if !withdrawn[f.Signals[i].Ref] {
+				kept = append(kept, f.Signals[i])
+			}
+		}
+		surviving = append(surviving, Feed{f.Series, kept})
+	}
+	return surviving, drawn
+}
+
+// backdate moves each signal, in place, to the bar on which the chart draws it.
+func backdate(feeds []Feed) {
+	for _, f := range feeds {
+		for i := range f.Signals {
+			if s := &f.Signals[i]; s.Ref != 0 && !s.Action.IsNotice() {
+				s.Bar = min(max(s.ChartBar, 0), s.Bar)
+			}
+		}
+		slices.SortStableFunc(f.Signals, func(a, b Signal) int {
+			return cmp.Or(cmp.Compare(a.Bar, b.Bar), cmp.Compare(turn(a.Action), turn(b.Action)))
+		})
+	}
+}
+
+// turn orders the signals of one bar: notices, exits, entries.
+func turn(a Action) int {
+	switch {
+	case a.IsNotice():
+		return 0
+	case a.IsEntry():
+		return 2
+	}
+	return 1
+}

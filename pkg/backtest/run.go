@@ -1,0 +1,229 @@
+package backtest
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+// Run trades the feeds on one account. Their order changes nothing.
+func Run(c Config, feeds ...Feed) (*Result, error) {
+	r, err := NewRunner(c)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.run(withRules, everything, feeds); err != nil {
+		return nil, err
+	}
+	result := r.result
+	result.Orders, result.Fills, result.Trades = r.log.Orders, r.log.Fills, r.log.Trades
+	result.Transfers, result.Firings = r.log.Transfers, r.log.Firings
+	for _, b := range r.books {
+		result.Symbols = append(result.Symbols, b.symbol())
+		result.OnIndex = result.OnIndex || b.Index
+		result.ExRightsUnknown = result.ExRightsUnknown || b.lacksExRights()
+		for i := range b.Tickets {
+			result.Orders[b.Tickets[i].ID-1] = b.Tickets[i].Order
+		}
+	}
+	tagFailures(&result, r.feeds)
+	result.Notes = r.notes(&result)
+	return &result, nil
+}
+
+// Runner trades many sets of feeds under one Config without allocating for each. It is not safe for
+// concurrent use.
+type Runner struct {
+	*engine
+	feeds   []Feed // sorted by name
+	books   []*book
+	noCurve bool
+	result  Result
+	schedule
+}
+
+// NewRunner checks the settings and reads the files that they name.
+func NewRunner(c Config) (*Runner, error) {
+	e, err := newEngine(c)
+	if err != nil {
+		return nil, err
+	}
+	return &Runner{engine: e}, nil
+}
+
+// Rerun is Run without the records: its Result has only the curves, the totals, Open and Funnel, and is
+// valid until the next call.
+func (r *Runner) Rerun(feeds ...Feed) (*Result, error) {
+	if err := r.run(withRules, nothing, feeds); err != nil {
+		return nil, err
+	}
+	return &r.result, nil
+}
+
+func (r *Runner) run(level realism, keeps keeping, feeds []Feed) error {
+	if err := r.load(level, keeps, feeds); err != nil {
+		return err
+	}
+	result := &r.result
+	*result = Result{Time: r.feeds[0].Series.Time, Equity: result.Equity[:0], Exposure: result.Exposure[:0], Open: result.Open[:0]}
+	if len(feeds) > 1 {
+		result.Time = r.arrange(r.feeds)
+	}
+	if n := len(result.Time); !r.noCurve {
+		result.Equity, result.Exposure = resize(result.Equity, n), resize(result.Exposure, n)
+	}
+	if len(feeds) > 1 {
+		r.tradeMany()
+	} else if err := r.tradeOne(r.books[0], r.feeds[0].Signals); err != nil {
+		return err
+	}
+	r.total(result)
+	return nil
+}
+
+func resize[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n)
+	}
+	return s[:n]
+}
+
+// load checks the feeds and gives each an empty book.
+func (r *Runner) load(level realism, keeps keeping, feeds []Feed) error {
+	if len(feeds) == 0 || slices.ContainsFunc(feeds, func(f Feed) bool { return f.Series == nil || f.Series.Len() == 0 }) {
+		return msg.Errorf("there are no bars to trade")
+	}
+	r.feeds = append(r.feeds[:0], feeds...)
+	slices.SortFunc(r.feeds, func(a, b Feed) int { return cmp.Compare(a.Series.Symbol, b.Series.Symbol) })
+	if err := checkPortfolio(&r.config, r.feeds); err != nil {
+		return err
+	}
+	sameLevel := r.level == level
+	r.reset(level, keeps, len(feeds))
+	for len(r.books) < len(feeds) {
+		r.books = append(r.books, &book{})
+	}
+	r.books = r.books[:len(feeds)]
+	for i, f := range r.feeds {
+		b, name := r.books[i], f.Series.Symbol
+		if len(feeds) == 1 {
+			name = r.config.tradedName(f.Series.Info)
+		}
+		if err := cmp.Or(checkPrices(f.Series), checkSignals(f), r.attach(b, i, name, f.Series.Info, sameLevel)); err != nil {
+			return err
+		}
+		b.series = f.Series
+	}
+	return nil
+}
+
+func checkPortfolio(c *Config, sorted []Feed) error {
+	first := sorted[0].Series
+	for i, f := range sorted[1:] {
+		switch s, before := f.Series, sorted[i].Series; {
+		case c.Market.Listed != "":
+			return setting.Invalid("market.listed", "this is for one symbol, and the data holds several; remove it")
+		case !c.Sizing.Standing.IsZero():
+			return setting.Invalid("account.standing", "this is for one symbol, and the data holds several; remove it")
+		case s.Symbol == before.Symbol:
+			return msg.Errorf("%s and %s both hold the symbol %q; keep one of them", before.File, s.File, s.Symbol)
+		case s.Period != first.Period || s.Period.Intraday() && s.Label != first.Label:
+			return msg.Errorf("%s has %s bars stamped at the %s, and %s has %s bars stamped at the %s; a portfolio needs one kind, so convert one of them",
+				first.Symbol, first.Period, first.Label, s.Symbol, s.Period, s.Label)
+		}
+	}
+	return nil
+}
+
+// The adjustment factors and funding rates that could be real.
+const (
+	maxFactor  = 1e9
+	maxFunding = 0.1
+)
+
+func checkPrices(s *data.Series) error {
+	low, high := extremes(s, 0, s.Len(), maxPrice, minPrice)
+	if isPrice(low) && isPrice(high) && s.Factor == nil && s.Funding == nil && !slices.ContainsFunc(s.Low, math.Signbit) {
+		return nil
+	}
+	for i := range s.Time {
+		funding := 0.0
+		if s.Funding != nil {
+			funding = s.Funding[i]
+		}
+		if err := checkBar(s.Low[i], s.High[i], factorAt(s, i), funding); err != nil {
+			if line := s.Line(i); line > 0 {
+				return msg.Errorf("%s:%d: the bar of %s: %w", s.File, line, s.FormatTime(s.Time[i]), err)
+			}
+			return msg.Errorf("bar %d, of %s: %w", i, s.FormatTime(s.Time[i]), err)
+		}
+	}
+	return nil
+}
+
+func checkBar(low, high, factor, funding float64) error {
+	switch {
+	case low <= 0:
+		return msg.Errorf("a price of %v cannot be traded; forward adjustment by subtraction does this, so export unadjusted or backward-adjusted prices", low)
+	case !isPrice(low) || !isPrice(high):
+		return msg.Errorf("prices from %v to %v are outside the range that an account can hold, 1e-08 to 4e+10; quote them in another unit", low, high)
+	case !(factor >= 1/maxFactor && factor <= maxFactor):
+		return msg.Errorf("an adjustment factor of %v cannot be right; check the adj_factor and pre_close columns", factor)
+	case math.Abs(funding) > maxFunding:
+		return msg.Errorf("a funding rate of %v cannot be right; give it as a fraction, such as 0.0001", funding)
+	}
+	return nil
+}
+
+func checkSignals(f Feed) error {
+	var last int32
+	for i := range f.Signals {
+		s := &f.Signals[i]
+		if s.Bar < last || int(s.Bar) >= f.Series.Len() || s.Action < Buy || s.Action > Broken {
+			return msg.Errorf("signal %d of %s, on bar %d, has no action, is out of order, or lies outside the %d bars", i, f.Series.Symbol, s.Bar, f.Series.Len())
+		}
+		last = s.Bar
+	}
+	return nil
+}
+
+// tagFailures marks the positions whose signal failed at any time, even after their exit.
+func tagFailures(r *Result, feeds []Feed) {
+	type key struct {
+		feed int
+		ref  uint64
+	}
+	entered := make(map[key][]*Position, len(r.Trades))
+	add := func(p *Position) {
+		if k := (key{p.Feed, p.Signal.Ref}); k.ref != 0 {
+			entered[k] = append(entered[k], p)
+		}
+	}
+	for i := range r.Trades {
+		add(&r.Trades[i].Position)
+	}
+	for i := range r.Open {
+		add(&r.Open[i])
+	}
+	for feed, f := range feeds {
+		for i := range f.Signals {
+			if s := &f.Signals[i]; s.Action.IsNotice() {
+				for _, p := range entered[key{feed, s.Ref}] {
+					p.Withdrawn, p.Broken = p.Withdrawn || s.Action == Withdrawn, p.Broken || s.Action == Broken
+				}
+			}
+		}
+	}
+}
+
+func (b *book) symbol() Symbol {
+	s := Symbol{Name: b.name, Series: b.series, Multiplier: b.Multiplier}
+	if b.Exchange != "" || b.Derivative && b.Class != "crypto-perp" && !b.Guessed {
+		s.Board = b.Class
+	}
+	return s
+}

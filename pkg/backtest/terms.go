@@ -1,0 +1,196 @@
+package backtest
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/internal/market"
+	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/internal/zone"
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+// realism is how much of the real world a run obeys. Each level includes those before it.
+type realism uint8
+
+const (
+	atChart    realism = iota // fills at once, at the price drawn on the chart
+	atClose                   // fills at once, at the signal bar's close
+	atNextOpen                // latency, order types, stops and liquidation
+	withSlippage
+	withFees
+	withRules // lots, limits, T+1, suspensions, volume and risk controls
+)
+
+const (
+	defaultFundingEvery = 8 * zone.Hour
+	defaultFunding      = 0.0001
+)
+
+// terms are the rules under which one symbol trades: its market's tables, the spec's overrides, and
+// nothing that the run's realism leaves out.
+type terms struct {
+	market.Instrument
+	market.Rules
+	st, members  market.Periods
+	listed       int32 // the listing day, or market.Never
+	fundingEvery int64 // milliseconds; 0 where there is no funding
+	funding      float64
+	lot          Decimal // what a size in lots counts, whatever the realism
+
+	needsVolume bool // a suspended bar, or one with no volume, fills nothing
+	usesDays    bool
+	usesLimits  bool
+
+	// These repeat figures of Rules as floats, for work that need not be exact.
+	tick, multiplier, margin, maintenance float64
+	volumeUnit                            float64
+}
+
+// periodFiles holds the tables that market.st and market.members name; nil where none is named.
+type periodFiles struct{ st, members map[string]market.Periods }
+
+func readPeriodFiles(m Market) (files periodFiles, err error) {
+	if m.ST != "" {
+		if files.st, err = market.ReadPeriods(m.ST); err != nil {
+			return files, &setting.Error{Key: "market.st", Cause: err}
+		}
+	}
+	if m.Members != "" {
+		if files.members, err = market.ReadPeriods(m.Members); err != nil {
+			return files, &setting.Error{Key: "market.members", Cause: err}
+		}
+	}
+	return files, nil
+}
+
+func newTerms(c *Config, files periodFiles, symbol string, info data.Info, level realism) (terms, error) {
+	m := &c.Market
+	t := terms{Instrument: market.Identify(m.Preset, m.Board, symbol, info.File), listed: market.Never}
+	t.Rules = market.For(t.Instrument)
+	t.override(m)
+	t.overrideCommission(&c.Execution)
+	if err := t.check(c, symbol, info); err != nil {
+		return t, err
+	}
+	if files.st != nil || files.members != nil {
+		t.st, t.members = files.st[market.Key(symbol)], files.members[market.Key(symbol)]
+	}
+	if m.Preset == "crypto-perp" && level >= withFees {
+		t.fundingEvery, t.funding = cmp.Or(m.FundingEvery.milliseconds(), defaultFundingEvery), defaultFunding
+		if m.Funding != nil {
+			t.funding = m.Funding.Float64()
+		}
+	}
+	t.needsVolume = m.Preset != "plain" && level >= withRules
+	t.usesLimits = (m.Preset != "plain" || m.Limit != nil) && level >= withRules
+	t.usesDays = m.Preset != "plain" || m.Limit != nil || m.TPlusOne != nil || m.Members != "" ||
+		c.Execution.CloseTodayCommission != nil || c.Execution.ValidFor.unit == days || c.Exits.TimeStop.unit == days
+	t.tick, t.multiplier, t.margin = t.Tick.Float64(), t.Multiplier.Float64(), t.Margin.Float64()
+	t.volumeUnit = valueOr(m.VolumeUnit, fixed.One).Float64()
+	if t.maintenance = t.Maintenance.Float64(); t.OfMargin {
+		t.maintenance *= t.margin
+	} else if m.Maintenance == nil {
+		t.maintenance = min(t.maintenance, t.margin/2)
+	}
+	t.lot = t.Lot
+	t.relax(level)
+	return t, nil
+}
+
+func valueOr[T any](value *T, otherwise T) T {
+	if value != nil {
+		return *value
+	}
+	return otherwise
+}
+
+func (t *terms) override(m *Market) {
+	t.Tick, t.MinNotional, t.Multiplier = valueOr(m.Tick, t.Tick), valueOr(m.MinNotional, t.MinNotional), valueOr(m.Multiplier, t.Multiplier)
+	// Given alone, each of lot and step stands for both.
+	t.Lot, t.Step = valueOr(m.Lot, valueOr(m.Step, t.Lot)), valueOr(m.Step, valueOr(m.Lot, t.Step))
+	t.Short = valueOr(m.Short, t.Short)
+	if m.Margin != nil {
+		t.Margin = m.Margin.number
+	}
+	if m.Leverage != nil {
+		t.Margin = fixed.FromFloat(1 / m.Leverage.Float64())
+	}
+	if m.Maintenance != nil {
+		t.Maintenance, t.OfMargin = m.Maintenance.number, false
+	}
+	if m.TPlusOne != nil {
+		if t.SameDayFrom = market.Always; *m.TPlusOne {
+			t.SameDayFrom = market.Never
+		}
+	}
+	if m.Limit != nil {
+		t.Limits = market.Constant(market.Limit{Normal: m.Limit.number, ST: m.Limit.number})
+	}
+	if m.StampDuty != nil {
+		t.Duty = market.Constant(market.Tax{Sell: market.Fee{Rate: m.StampDuty.number}, Confirmed: true})
+	}
+	if m.TransferFee != nil {
+		fee := market.Fee{Rate: m.TransferFee.number}
+		t.Transfer = market.Constant(market.Tax{Buy: fee, Sell: fee, Confirmed: true})
+	}
+	if day, err := market.ParseDay(m.Listed); err == nil {
+		t.listed = day
+	}
+}
+
+func (t *terms) overrideCommission(e *Execution) {
+	if t.Commission = slices.Clone(t.Commission); t.Commission == nil {
+		t.Commission = market.Constant(market.Commission{})
+	}
+	for i := range t.Commission {
+		c := &t.Commission[i].Rule
+		if e.Commission != nil {
+			c.Fee, c.Maker = *e.Commission.fee(), nil
+			c.Confirmed = c.CloseToday == nil || e.CloseTodayCommission != nil
+		}
+		c.Maker, c.CloseToday = cmp.Or(e.MakerCommission.fee(), c.Maker), cmp.Or(e.CloseTodayCommission.fee(), c.CloseToday)
+		c.Minimum = valueOr(e.MinCommission, c.Minimum)
+	}
+}
+
+func (f *Fee) fee() *market.Fee {
+	switch {
+	case f == nil:
+		return nil
+	case f.unit == perUnit:
+		return &market.Fee{PerUnit: f.number}
+	}
+	return &market.Fee{Rate: f.number}
+}
+
+// check refuses settings that this instrument or its data cannot honour.
+func (t *terms) check(c *Config, symbol string, info data.Info) error {
+	e := &c.Execution
+	inTicks := []unit{e.Slippage.unit, e.Offset.unit, c.Exits.Stop.unit, c.Exits.Target.unit, c.Exits.Trail.unit}
+	switch {
+	case t.Multiplier.IsZero():
+		return setting.Invalid("market.multiplier", "the tables do not know the contract %q; give market.multiplier, market.tick, market.margin and execution.commission", symbol)
+	case t.Tick.IsZero() && slices.Contains(inTicks, ticks):
+		return setting.Invalid("market.tick", "a setting is given in ticks, and the %s market has none; set market.tick, or give that setting as a rate", c.Market.Preset)
+	case !info.HasVolume && (!e.VolumeCap.IsZero() || !e.Impact.IsZero()):
+		return setting.Invalid("execution", "volume_cap and impact need volume, and %s has none; remove them", symbol)
+	case !c.Sizing.Standing.IsZero() && (t.Derivative || t.Margin != fixed.One):
+		return setting.Invalid("account.standing", "a standing holding must be paid for in full; remove it, or the margin")
+	case c.Market.Maintenance != nil && t.Margin.Less(t.Maintenance):
+		return setting.Invalid("market.maintenance", "it is above the margin, so a position could be liquidated as it opens; lower it")
+	}
+	return nil
+}
+
+// relax removes the rules that a step of the hindsight ladder does not yet obey.
+func (t *terms) relax(level realism) {
+	if level < withRules {
+		t.Step = fixed.Min(t.Step, fixed.One)
+		t.Lot, t.MinNotional, t.SameDayFrom, t.Short = t.Step, Decimal{}, market.Always, true
+	}
+	if level < withFees {
+		t.Commission, t.Duty, t.Transfer = market.Constant(market.Commission{}), nil, nil
+	}
+}

@@ -1,0 +1,140 @@
+package backtest
+
+import (
+	"math"
+
+	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/internal/zone"
+)
+
+// carryOver applies what happened to a book between its last bar and this one's open.
+func (e *engine) carryOver(b *book) {
+	ratio := b.Now.Factor / b.Previous.Factor
+	switch {
+	case b.Bar == 0:
+	case b.Now.Roll || ratio != 1 && b.Derivative:
+		e.roll(b)
+	case ratio != 1:
+		e.exRights(b, ratio)
+	}
+	if b.fundingEvery > 0 && b.Held.isOpen() {
+		e.fund(b)
+	}
+}
+
+// transfer books a change that no order made. The caller changes the holding.
+func (e *engine) transfer(b *book, t Transfer) {
+	e.Balance = e.Balance.Add(t.Cash).Sub(t.Fees).Sub(t.Slippage)
+	if e.keeps != nothing {
+		t.Feed, t.Bar, t.Time = b.feed, b.Bar, b.Now.Time
+		e.log.Transfers = append(e.log.Transfers, t)
+	}
+}
+
+// setAside starts the standing holding at the first bar's open, with no fee: it was there before.
+func (e *engine) setAside(b *book) error {
+	size := e.config.Sizing.Standing
+	if size.IsZero() {
+		return nil
+	}
+	quantity := b.count(size.measure)
+	if worth := quantity.Float64() * b.Now.Open * b.multiplier; worth > e.Balance.Float64() {
+		return setting.Invalid("account.standing", "%s are worth %.2f at the first bar, more than account.cash; lower it, or raise the cash", size, worth)
+	}
+	value := b.value(quantity, fixed.FromFloat(b.Now.Open))
+	b.Standing = standing{Flow: value.Neg(), Position: Position{
+		Feed: b.feed, Signal: Signal{Action: Buy}, Standing: true,
+		EntryTime: b.Now.Time, EntryPrice: b.Now.Open, Quantity: quantity, Value: value,
+	}}
+	e.transfer(b, Transfer{Kind: StandingHolding, Quantity: quantity, Cash: value.Neg()})
+	return nil
+}
+
+// exRights scales the holding by the ratio of the factors, and pays the fraction of a share in cash.
+func (e *engine) exRights(b *book, ratio float64) {
+	h, s := &b.Held, &b.Standing
+	share := fixed.Min(b.Step, fixed.One)
+	scale := func(quantity Decimal) (scaled, cash Decimal) {
+		exact := quantity.Float64() * ratio
+		scaled = fixed.Max(fixed.FromFloat(exact*(1+1e-12)).Floor(share), fixed.Min(quantity, share))
+		paid := (exact - scaled.Float64()) * b.Previous.Close / ratio * b.multiplier
+		return scaled, fixed.FromFloat(paid).MulRound(fixed.One, b.FeePlaces)
+	}
+	t, before, held := Transfer{Kind: ExRights}, b.net(), h.Quantity
+	if h.isOpen() {
+		h.Quantity, t.Cash = scale(held)
+		h.Largest, _ = scale(h.Largest)
+		t.Cash = h.signed(t.Cash)
+		h.Flow = h.Flow.Add(t.Cash)
+	}
+	if s.Standing {
+		var paid Decimal
+		s.Quantity, paid = scale(s.Quantity)
+		s.Flow, t.Cash = s.Flow.Add(paid), t.Cash.Add(paid)
+	}
+	for i := range b.Tickets {
+		switch order := &b.Tickets[i]; {
+		case order.Action.IsEntry() || held.IsZero():
+		case order.Remaining().Less(held):
+			part, _ := scale(order.Remaining())
+			order.Quantity = order.Filled.Add(b.partOf(h.Quantity, part))
+		default:
+			order.Quantity = order.Quantity.Add(h.Quantity).Sub(held)
+		}
+	}
+	b.shiftLevels(1 / ratio)
+	if t.Quantity = b.net().Sub(before); !t.Quantity.IsZero() || !t.Cash.IsZero() {
+		e.transfer(b, t)
+	}
+}
+
+// roll closes the holding at the old contract's last close and opens it at the new one's open.
+func (e *engine) roll(b *book) {
+	b.shiftLevels(b.Now.Open / b.Previous.Close)
+	h := &b.Held
+	if !h.isOpen() {
+		return
+	}
+	old, fresh := fixed.FromFloat(b.Previous.Close), fixed.FromFloat(b.Now.Open)
+	t := Transfer{Kind: Roll, Cash: b.value(h.signed(h.Quantity), old.Sub(fresh))}
+	for _, leg := range []struct {
+		action Action
+		price  Decimal
+	}{{exitOf(h.Signal.Action), old}, {h.Signal.Action, fresh}} {
+		price := e.slip(b, leg.price, leg.action.buys(), h.Quantity)
+		t.Fees = t.Fees.Add(b.charge(&ticket{Order: Order{Action: leg.action}}, h.Quantity, price, false).fees)
+		t.Slippage = t.Slippage.Add(b.value(h.Quantity, price.Sub(leg.price).Abs()))
+		b.countToday(leg.action, h.Quantity)
+	}
+	h.Flow, h.Fees, h.Slippage = h.Flow.Add(t.Cash).Sub(t.Slippage), h.Fees.Add(t.Fees), h.Slippage.Add(t.Slippage)
+	e.transfer(b, t)
+}
+
+// shiftLevels keeps stops, targets and resting orders in place on the chart when raw prices jump.
+func (b *book) shiftLevels(ratio float64) {
+	h := &b.Held
+	h.Stop, h.Target, h.Best = rounded(h.Stop*ratio), rounded(h.Target*ratio), h.Best*ratio
+	for i := range b.Tickets {
+		if t := &b.Tickets[i]; t.Type != MarketOrder {
+			t.Price = b.orderPrice(t.Price.Float64()*ratio, t.Type, t.Action.buys())
+		}
+	}
+}
+
+// fund charges a perpetual for the settlements since the last bar's open, up to and including this one's.
+func (e *engine) fund(b *book) {
+	due := zone.FloorDiv(b.info.Opens(b.Now.Time), b.fundingEvery) - zone.FloorDiv(b.info.Opens(b.Previous.Time), b.fundingEvery)
+	if due == 0 {
+		return
+	}
+	rate := b.Now.Funding
+	if math.IsNaN(rate) {
+		rate = b.funding
+		e.Tally.AssumedFunding += int(due)
+	}
+	h := &b.Held
+	fee := b.value(h.signed(h.Quantity), fixed.FromFloat(b.Now.Open)).Mul(fixed.FromFloat(rate * float64(due)))
+	h.Fees = h.Fees.Add(fee)
+	e.transfer(b, Transfer{Kind: Funding, Fees: fee})
+}
