@@ -157,13 +157,14 @@ func referenceAt(s *data.Series, first int) float64 {
 }
 
 func extremes(s *data.Series, from, to int, low, high float64) (lowest, highest float64) {
-	// Positive floats order as their bits do, and integers compare without a branch.
-	least, most := math.Float64bits(low), math.Float64bits(high)
+	// Positive floats order as their bits do, above all negative ones, and integers compare without a branch.
+	bits := func(f float64) int64 { return int64(math.Float64bits(f)) }
+	least, most := bits(low), bits(high)
 	highs := s.High[from:to]
 	for i, l := range s.Low[from:to] {
-		least, most = min(least, math.Float64bits(l)), max(most, math.Float64bits(highs[i]))
+		least, most = min(least, bits(l)), max(most, bits(highs[i]))
 	}
-	return math.Float64frombits(least), math.Float64frombits(most)
+	return math.Float64frombits(uint64(least)), math.Float64frombits(uint64(most))
 }
 
 // band is a day's price limits.

@@ -91,7 +91,7 @@ func (e *engine) reset(level realism, keeps keeping, symbols int) {
 
 // attach makes b an empty book of this account. Its terms are kept if they are for the same symbol.
 func (e *engine) attach(b *book, feed int, name string, info data.Info, sameLevel bool) (err error) {
-	if !sameLevel || b.name != name || b.info.File != info.File || b.info.HasVolume != info.HasVolume || b.Commission == nil {
+	if !sameLevel || b.name != name || b.info.File != info.File || b.info.HasVolume != info.HasVolume || b.info.Period != info.Period || b.Commission == nil {
 		if b.terms, err = newTerms(&e.config, e.files, name, info, e.level); err != nil {
 			b.terms = terms{}
 			return err

@@ -1,5 +1,294 @@
 package backtest
 
-func (r *Runner) notes(*Result) []Note { return nil }
+import (
+	"regexp"
+	"slices"
 
-func (b *book) lacksExRights() bool { return b.Stock && b.series.Factor == nil }
+	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+// noter collects the notes of a finished run.
+type noter struct {
+	*Runner
+	found *Result
+	list  []Note
+}
+
+func (r *Runner) notes(result *Result) []Note {
+	n := noter{Runner: r, found: result}
+	n.onInstruments()
+	n.onTables()
+	n.onLimits()
+	n.onDerivatives()
+	n.onOptions()
+	n.onEvents()
+	n.onPortfolio()
+	return n.list
+}
+
+func (n *noter) assume(when bool, id string, text msg.Text) {
+	if when {
+		n.list = append(n.list, Note{id, false, text})
+	}
+}
+
+func (n *noter) warn(when bool, id string, text msg.Text) {
+	if when {
+		n.list = append(n.list, Note{id, true, text})
+	}
+}
+
+// symbolsWhere names the first few books that pass a test, and reports whether any did.
+func (n *noter) symbolsWhere(test func(*book) bool) (msg.Text, bool) {
+	const shown = 5
+	var names []string
+	for _, b := range n.books {
+		if test(b) {
+			names = append(names, b.name)
+		}
+	}
+	if len(names) > shown {
+		return msg.New("%s and %d more", msg.Join(names[:shown]), len(names)-shown), true
+	}
+	return msg.Join(names), len(names) > 0
+}
+
+// lacksExRights reports whether a stock's prices may hold ex-rights gaps that nothing explains.
+func (b *book) lacksExRights() bool {
+	return b.Stock && slices.ContainsFunc(b.series.Findings, func(f data.Finding) bool { return f.Kind == data.KindUnadjusted })
+}
+
+func (n *noter) onInstruments() {
+	names, found := n.symbolsWhere(func(b *book) bool { return b.Guessed && b.Class == "main" })
+	n.assume(found, "board-assumed", msg.New("The name does not settle the board of %s, so main-board rules were applied. Give market.symbol with its exchange, or market.board.", names))
+	names, found = n.symbolsWhere(func(b *book) bool { return b.Index })
+	n.warn(found, "index-traded", msg.New("%s is an index, which cannot be bought. Set market.trade_on to the bars of its ETF or future.", names))
+	names, found = n.symbolsWhere((*book).lacksExRights)
+	n.warn(found, "ex-rights-unknown", msg.New("Nothing marks the ex-rights days of %s, so a dividend or bonus issue counts as a fall in price. Supply pre_close, adj_factor or data.actions.", names))
+	names, found = n.symbolsWhere(func(b *book) bool { return b.Class == "etf" })
+	n.assume(found && n.config.Market.Limit == nil && n.config.Market.TPlusOne == nil, "fund-type",
+		msg.New("%s was traded as a domestic equity fund: T+1, with a 10%% limit. For another kind, set market.t_plus_one and market.limit.", names))
+	n.assume(n.config.Market.Preset == "us-stock", "us-costs",
+		msg.New("US regulatory fees, the cost of borrowing shares, trading halts and day-trading rules are not modelled."))
+	n.assume(n.transferred(ExRights), "ex-rights-reinvested",
+		msg.New("On ex-rights days the holding was scaled, as if dividends were reinvested at once. Dividend tax, up to 20%% on A-shares held a month or less, was not charged."))
+	n.assume(n.config.Market.TradeOn != "", "carried-signals",
+		msg.New("The signals came from another series. Their stops and targets were scaled by the ratio of the two closes."))
+}
+
+func (n *noter) transferred(kind TransferKind) bool {
+	return slices.ContainsFunc(n.found.Transfers, func(t Transfer) bool { return t.Kind == kind })
+}
+
+// onTables names the unconfirmed figures that were in force on a day when an order was placed or filled.
+func (n *noter) onTables() {
+	var commission, tax, limit *book
+	var taxTime int64
+	visit := func(b *book, bar int, filled bool) {
+		stamp := b.series.Time[bar]
+		day := b.info.TradingDay(stamp)
+		if rule := b.Limits.On(day); rule != nil && b.series.LimitUp == nil && b.reliesOn(rule.Unconfirmed, bar, day) {
+			limit = b
+		}
+		if filled && !b.Commission.On(day).Confirmed {
+			commission = b
+		}
+		if duty, fee := b.Duty.On(day), b.Transfer.On(day); filled && (duty != nil && !duty.Confirmed || fee != nil && !fee.Confirmed) {
+			tax, taxTime = b, stamp
+		}
+	}
+	if n.config.Market.Preset == "plain" {
+		return
+	}
+	for i := range n.found.Orders {
+		visit(n.books[n.found.Orders[i].Feed], n.found.Orders[i].Bar, false)
+	}
+	for i := range n.found.Fills {
+		visit(n.books[n.found.Fills[i].Feed], n.found.Fills[i].Bar, true)
+	}
+	if commission != nil {
+		n.onCommission(commission)
+	}
+	if tax != nil {
+		n.assume(true, "unconfirmed-tax", msg.New("The stamp duty or transfer fee charged on fills up to %s is unconfirmed. market.stamp_duty and market.transfer_fee override them.", tax.info.FormatTime(taxTime)))
+	}
+	if limit != nil {
+		n.assume(true, "unconfirmed-limit", msg.New("A price limit applied to %s is unconfirmed, in its rate, start date or rounding. limit_up and limit_down columns in the data override it.", limit.name))
+	}
+	n.onContracts()
+}
+
+// reliesOn reports whether one of a limit rule's unconfirmed figures bears on a bar.
+func (b *book) reliesOn(unconfirmed []string, bar int, day int32) bool {
+	return slices.ContainsFunc(unconfirmed, func(figure string) bool {
+		switch figure {
+		case "st":
+			return b.series.ST != nil && b.series.ST[bar] || b.st.Contain(day)
+		case "listing":
+			return day == b.listed
+		}
+		return true
+	})
+}
+
+func (n *noter) onCommission(b *book) {
+	rule := b.Commission.On(b.info.TradingDay(b.series.Time[b.series.Len()-1]))
+	asFee := func(rate, amount Decimal) measure {
+		if !amount.IsZero() {
+			return measure{amount, perUnit}
+		}
+		return measure{rate, fraction}
+	}
+	fee := asFee(rule.Fee.Rate, rule.Fee.PerUnit)
+	switch {
+	case rule.CloseToday != nil:
+		n.assume(true, "unconfirmed-commission", msg.New("Fees for %s came from an unconfirmed table: lately %s, and %s to close on the day. Set execution.commission and execution.close_today_commission to your broker's.",
+			b.name, fee, asFee(rule.CloseToday.Rate, rule.CloseToday.PerUnit)))
+	case fee.number.IsZero():
+		n.warn(true, "no-commission", msg.New("The tables have no commission for %s and the spec gives none. Set execution.commission to your broker's.", b.name))
+	default:
+		n.assume(true, "unconfirmed-commission", msg.New("The commission was taken to be %s, with a minimum of %s an order. Set execution.commission and execution.min_commission to your broker's.", fee, rule.Minimum))
+	}
+}
+
+func (n *noter) onContracts() {
+	m, b := &n.config.Market, n.books[0]
+	if m.Preset != "cn-future" {
+		n.assume(!b.Confirmed && (m.Step == nil && m.Lot == nil || m.MinNotional == nil), "unconfirmed-filters",
+			msg.New("The quantity step of %s and the minimum order of %s are unconfirmed, and differ by pair. Set market.step, market.min_notional and market.tick.", b.Step, b.MinNotional))
+		return
+	}
+	names, found := n.symbolsWhere(func(b *book) bool { return !b.Confirmed })
+	n.assume(found && (m.Multiplier == nil || m.Tick == nil || m.Margin == nil && m.Leverage == nil), "unconfirmed-contract",
+		msg.New("The multiplier, tick or margin of %s came from an unconfirmed table. Check them with the exchange, and set market.multiplier, market.tick and market.margin.", names))
+	names, found = n.symbolsWhere(func(b *book) bool { return b.Limits == nil && b.series.LimitUp == nil })
+	n.warn(found, "no-limits", msg.New("No price limits were applied to %s, so an order may have filled on a locked market. Supply limit_up and limit_down columns, or set market.limit.", names))
+}
+
+func (n *noter) onLimits() {
+	names, found := n.symbolsWhere(func(b *book) bool {
+		return b.Stock && b.Limits != nil && b.series.ST == nil && b.series.LimitUp == nil && n.config.Market.ST == "" && n.config.Market.Limit == nil
+	})
+	n.warn(found, "st-unknown", msg.New("The ST status of %s is unknown, so the narrower ST limit was never applied and an order may have filled on a locked market. Supply an st column, limit columns or market.st.", names))
+	var total int
+	var first string
+	names, found = n.symbolsWhere(func(b *book) bool {
+		count, stamp := b.daysOutsideBand()
+		if total += count; count > 0 && first == "" {
+			first = b.info.FormatTime(stamp)
+		}
+		return count > 0
+	})
+	n.warn(found, "outside-band", msg.New("On %s day(s), such as %s, %s traded outside the price limits, so the data or the rule is wrong and no limit applied from then to the day's end. Check for ex-rights days, new listings and the board.", figure.Count(total), first, names))
+	names, found = n.symbolsWhere(func(b *book) bool { return b.Limits != nil && b.info.Period > data.Day })
+	n.warn(found, "limits-on-long-bars", msg.New("The bars of %s are longer than a day, so daily price limits cannot be judged on them. Trade daily bars, and put the longer period in levels.", names))
+}
+
+// daysOutsideBand counts the days on which the series traded beyond its limits, and gives the first.
+func (b *book) daysOutsideBand() (count int, first int64) {
+	s := b.series
+	if !b.usesLimits || b.Limits == nil && s.LimitUp == nil {
+		return 0, 0
+	}
+	// No rule is narrower than this, even when it is rounded to the tick.
+	calm := 0.03
+	for _, limit := range b.Limits {
+		calm = min(calm, fixed.Min(limit.Rule.Normal, limit.Rule.ST).Float64()/2)
+	}
+	probe := book{terms: b.terms, info: b.info, series: s}
+	probe.reset()
+	for from := 0; from < s.Len(); {
+		to, reference := dayEnd(s, from), referenceAt(s, from)
+		low, high := extremes(s, from, to, maxPrice, 0)
+		if s.LimitUp != nil || probe.isNewListing() || low < reference*(1-calm) || high > reference*(1+calm) {
+			probe.Bar = from - 1
+			if probe.seek(to - 1); probe.band().breached {
+				if count++; count == 1 {
+					first = s.Time[from]
+				}
+			}
+		}
+		from = to
+	}
+	return count, first
+}
+
+func (n *noter) onDerivatives() {
+	names, found := n.symbolsWhere(func(b *book) bool {
+		return n.config.Market.Preset == "cn-future" && b.series.Roll == nil && b.series.Factor == nil && !isDatedContract(b)
+	})
+	n.warn(found, "rolls-unmarked", msg.New("The data of %s marks no rolls. If it joins several contracts, their gaps count as profit or loss and rolling costs nothing. Supply a roll column.", names))
+	n.assume(n.transferred(Roll), "rolls-charged",
+		msg.New("Each roll closed the position at the last close and reopened it at the next open, paying fees and slippage both ways."))
+	b := n.books[0]
+	n.assume(n.Tally.AssumedFunding > 0, "funding-assumed",
+		msg.New("The data gave no funding rate for %s settlement(s), so %s was charged at each. Supply a funding column, or set market.funding.", figure.Count(n.Tally.AssumedFunding), measure{fixed.FromFloat(b.funding), fraction}))
+	shorted := slices.ContainsFunc(n.found.Fills, func(f Fill) bool { return f.Action == Short })
+	n.assume(n.config.Market.Maintenance == nil && len(n.found.Fills) > 0 && (b.Margin != fixed.One || shorted && b.Short), "maintenance-assumed",
+		msg.New("Positions were to be liquidated once equity fell to %s of their value. Set market.maintenance to your broker's level.", measure{fixed.FromFloat(b.maintenance), fraction}))
+}
+
+var deliveryMonth = regexp.MustCompile(`[A-Za-z][0-9]{1,2}(0[1-9]|1[0-2])([^0-9]|$)`)
+
+// isDatedContract reports whether the bars are of one delivery month, such as cu2510, and no longer than it lives.
+func isDatedContract(b *book) bool {
+	const longestLife = 400 * int64(data.Day)
+	return deliveryMonth.MatchString(b.name) && b.series.Time[b.series.Len()-1]-b.series.Time[0] <= longestLife
+}
+
+func (n *noter) onOptions() {
+	c := &n.config
+	n.warn(c.Sizing.Adds > 0, "high-risk-adds",
+		msg.New("High risk: the spec adds to open positions, up to %d time(s), which can multiply a loss. Compare the result with account.adds at 0.", c.Sizing.Adds))
+	n.warn(c.Execution.Reorder > 0, "high-risk-reorder",
+		msg.New("High risk: a refused entry is ordered again, up to %d time(s), which chases a market that has run away. Compare the result with execution.reorder at 0.", c.Execution.Reorder))
+	n.assume(c.Execution.Latency.milliseconds() > 0, "latency-in-bar",
+		msg.New("An order that arrives inside a bar fills at its open, moved toward its worst price by the square root of the share of the bar that had passed."))
+	n.assume(!c.Execution.VolumeCap.IsZero() || !c.Execution.Impact.IsZero(), "volume-unit",
+		msg.New("One of the volume column was taken to be %s unit(s). If the data counts lots, set market.volume_unit.", valueOr(c.Market.VolumeUnit, fixed.One)))
+	n.assume(!c.Sizing.Standing.IsZero(), "standing-holding",
+		msg.New("The account began with %s, valued at the first open. The returns include that holding; the trades do not.", c.Sizing.Standing))
+}
+
+func (n *noter) onEvents() {
+	t := &n.Tally
+	n.warn(t.Ambiguous > 0, "ambiguous-bars",
+		msg.New("%s bar(s) reached both the stop and the target, and the stop was taken. Shorter bars would tell which came first.", figure.Count(t.Ambiguous)))
+	n.warn(t.Blocked > 0, "stops-blocked",
+		msg.New("%s position(s) reached a stop or target on the day of purchase, when T+1 forbade the sale. Size positions for a loss beyond the stop.", figure.Count(t.Blocked)))
+	n.warn(t.Unprotected > 0, "no-stop-level",
+		msg.New("%s position(s) ran without a stop or target that the spec asks for, because the signal had no void price or ATR. Give it as a rate instead.", figure.Count(t.Unprotected)))
+	n.warn(t.Liquidations > 0, "liquidated",
+		msg.New("%s position(s) were liquidated by force for lack of margin. Lower account.size, or add a stop.", figure.Count(t.Liquidations)))
+	n.warn(slices.Min(n.found.Equity) <= 0, "ruined",
+		msg.New("Equity fell to zero or below, so the account would have owed money. Lower account.size."))
+	n.warn(t.Capped, "size-capped",
+		msg.New("Equity compounded beyond any real market, and positions stopped growing at 1e21. Use a fixed size, or execution.volume_cap."))
+	small := t.Skipped[TooSmall]
+	n.warn(small > 0, "too-small",
+		msg.New("%s entry signal(s) were not traded because the size came to less than the market's minimum order. Raise account.cash or account.size.", figure.Count(small)))
+	n.warn(t.Skipped[NoStop] > 0, "no-stop-to-size",
+		msg.New("%s entry signal(s) were not traded because sizing by risk needs a stop on the losing side. Set strategy.stop.", figure.Count(t.Skipped[NoStop])))
+	n.warn(t.Refused[NoShortSales] > 0, "no-short-sales",
+		msg.New("%s short sale(s) were refused, because this market allows none. Remove the short rules, or trade around account.standing.", figure.Count(t.Refused[NoShortSales])))
+}
+
+func (n *noter) onPortfolio() {
+	if len(n.books) == 1 {
+		return
+	}
+	last := n.found.Time[len(n.found.Time)-1]
+	names, found := n.symbolsWhere(func(b *book) bool { return b.Held.isOpen() && b.Now.Time < last })
+	n.warn(found, "data-ended-while-held",
+		msg.New("The data of %s ends while it is held, so it is marked at its last close and keeps its slot. A delisted share is usually worth far less; find out what became of it.", names))
+	if n.config.Market.Members == "" {
+		n.warn(true, "survivorship", msg.New("The symbols were chosen with hindsight, so those that failed may be missing. Include delisted ones, and give the membership of each day in market.members."))
+	} else {
+		n.warn(true, "survivorship", msg.New("Entries followed market.members, but members with no bars could not be traded. Check that every past member, delisted or not, has a file."))
+	}
+	n.assume(n.Tally.Ties > 0, "rank-ties",
+		msg.New("On %s bar(s), entries of equal rank competed for the last slot, and the first symbol by name won. strategy.rank declares a better order.", figure.Count(n.Tally.Ties)))
+}

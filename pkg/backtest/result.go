@@ -3,6 +3,7 @@ package backtest
 import (
 	"fmt"
 
+	"github.com/chanlun-go/chanlun/internal/market"
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
@@ -61,6 +62,8 @@ type Symbol struct {
 	Series     *data.Series
 	Board      string // of an A-share; the product of a future; otherwise empty
 	Multiplier Decimal
+
+	limits market.Dated[market.Limit]
 }
 
 // Fill is one execution of an order.

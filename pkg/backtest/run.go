@@ -147,7 +147,7 @@ const (
 
 func checkPrices(s *data.Series) error {
 	low, high := extremes(s, 0, s.Len(), maxPrice, minPrice)
-	if isPrice(low) && isPrice(high) && s.Factor == nil && s.Funding == nil && !slices.ContainsFunc(s.Low, math.Signbit) {
+	if isPrice(low) && isPrice(high) && s.Factor == nil && s.Funding == nil {
 		return nil
 	}
 	for i := range s.Time {
@@ -221,7 +221,7 @@ func tagFailures(r *Result, feeds []Feed) {
 }
 
 func (b *book) symbol() Symbol {
-	s := Symbol{Name: b.name, Series: b.series, Multiplier: b.Multiplier}
+	s := Symbol{Name: b.name, Series: b.series, Multiplier: b.Multiplier, limits: b.Limits}
 	if b.Exchange != "" || b.Derivative && b.Class != "crypto-perp" && !b.Guessed {
 		s.Board = b.Class
 	}

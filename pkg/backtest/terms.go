@@ -84,7 +84,7 @@ func newTerms(c *Config, files periodFiles, symbol string, info data.Info, level
 		}
 	}
 	t.needsVolume = m.Preset != "plain" && level >= withRules
-	t.usesLimits = (m.Preset != "plain" || m.Limit != nil) && level >= withRules
+	t.usesLimits = (m.Preset != "plain" || m.Limit != nil) && level >= withRules && info.Period <= data.Day
 	t.usesDays = m.Preset != "plain" || m.Limit != nil || m.TPlusOne != nil || m.Members != "" ||
 		c.Execution.CloseTodayCommission != nil || c.Execution.ValidFor.unit == days || c.Exits.TimeStop.unit == days
 	t.tick, t.multiplier, t.margin = t.Tick.Float64(), t.Multiplier.Float64(), t.Margin.Float64()

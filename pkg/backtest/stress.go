@@ -1,0 +1,148 @@
+package backtest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+// Scenario is one shock, applied at the close at which it would have hurt most. No order can fill
+// while it lasts, so no stop or risk control softens it.
+type Scenario struct {
+	ID   string       // locked-limits, overnight-gap or outage
+	Text fmt.Stringer // what happens
+	Time int64        // the stamp of that close; 0 if the shock would never have cost anything
+	// Loss is a share of the equity at that close. Above 1, the account would owe money.
+	Loss float64
+	// NetReturn is the run's return if the shock had taken that share of it.
+	NetReturn float64
+}
+
+// The sizes of the shocks.
+const (
+	lockedDays   = 3
+	defaultLimit = 0.1 // where a market has none
+	overnightGap = 0.1
+	outageDays   = 5
+)
+
+// span is a stretch of one symbol's closes, from and up to to, over which its holding was the same.
+type span struct {
+	feed, from, to int
+	units          float64 // negative when short
+}
+
+// Stress returns what a run of locked limits, an overnight gap and an outage would have done to the
+// positions that Run held.
+func (r *Result) Stress() []Scenario {
+	spans, losses := r.spans(), make([]float64, len(r.Time))
+	// worst applies a shock, which gives the relative change of a price after the close of bar i.
+	worst := func(id string, text fmt.Stringer, shock func(s span) func(i int) float64) Scenario {
+		clear(losses)
+		for _, s := range spans {
+			series, change := r.Symbols[s.feed].Series, shock(s)
+			k, _ := slices.BinarySearch(r.Time, series.Time[s.from])
+			for i := s.from; i < s.to; i++ {
+				for r.Time[k] < series.Time[i] {
+					k++
+				}
+				losses[k] -= s.units * series.Close[i] * change(i)
+			}
+		}
+		found := Scenario{ID: id, Text: text}
+		for k, loss := range losses {
+			if r.Equity[k] > 0 && loss > found.Loss*r.Equity[k] {
+				found.Time, found.Loss = r.Time[k], loss/r.Equity[k]
+			}
+		}
+		found.NetReturn = r.NetReturn() - found.Loss*max(0, 1+r.NetReturn())
+		return found
+	}
+	return []Scenario{
+		worst("locked-limits", msg.New("%d days locked at the price limit against every position (%s a day where there is no limit)", lockedDays, figure.Percent(defaultLimit)), r.lockedLimits),
+		worst("overnight-gap", msg.New("a gap of %s against every position held overnight", figure.Percent(overnightGap)), r.overnightGap),
+		worst("outage", msg.New("an outage of %d days while holding, over the prices that really followed", outageDays), r.outage),
+	}
+}
+
+func (r *Result) lockedLimits(s span) func(int) float64 {
+	symbol, limit := &r.Symbols[s.feed], defaultLimit
+	if rule := symbol.limits.On(symbol.Series.TradingDay(symbol.Series.Time[s.from])); rule != nil {
+		limit = cmp.Or(rule.Normal.Float64(), limit)
+	}
+	change := math.Pow(1-math.Copysign(limit, s.units), lockedDays) - 1
+	return func(int) float64 { return change }
+}
+
+func (r *Result) overnightGap(s span) func(int) float64 {
+	series, ends := r.Symbols[s.feed].Series, -1
+	return func(i int) float64 {
+		if i > ends {
+			ends = dayEnd(series, i) - 1
+		}
+		if i < ends {
+			return 0
+		}
+		return -math.Copysign(overnightGap, s.units)
+	}
+}
+
+func (r *Result) outage(s span) func(int) float64 {
+	series := r.Symbols[s.feed].Series
+	back, _ := series.Search(series.Time[s.from] + outageDays*int64(data.Day))
+	return func(i int) float64 {
+		for back < series.Len()-1 && series.Time[back] < series.Time[i]+outageDays*int64(data.Day) {
+			back++
+		}
+		j := min(back, series.Len()-1)
+		return series.Close[j]*factorAt(series, j)/(series.Close[i]*factorAt(series, i)) - 1
+	}
+}
+
+// spans rebuilds the holdings from the fills and transfers.
+func (r *Result) spans() (spans []span) {
+	held, since := make([]Decimal, len(r.Symbols)), make([]int, len(r.Symbols))
+	change := func(feed, bar int, quantity Decimal) {
+		if !held[feed].IsZero() && bar > since[feed] {
+			spans = append(spans, span{feed, since[feed], bar, held[feed].Float64() * r.Symbols[feed].Multiplier.Float64()})
+		}
+		held[feed], since[feed] = held[feed].Add(quantity), bar
+	}
+	transfers := r.Transfers
+	catchUp := func(stamp int64) {
+		for ; len(transfers) > 0 && transfers[0].Time <= stamp; transfers = transfers[1:] {
+			change(transfers[0].Feed, transfers[0].Bar, transfers[0].Quantity)
+		}
+	}
+	for i := range r.Fills {
+		f := &r.Fills[i]
+		if catchUp(f.Time); f.Action.buys() {
+			change(f.Feed, f.Bar, f.Quantity)
+		} else {
+			change(f.Feed, f.Bar, f.Quantity.Neg())
+		}
+	}
+	catchUp(math.MaxInt64)
+	for feed, symbol := range r.Symbols {
+		change(feed, symbol.Series.Len(), Decimal{})
+	}
+	return spans
+}
+
+// dayEnd returns the first bar after i that belongs to a later trading day, or the number of bars.
+func dayEnd(s *data.Series, i int) int {
+	if !s.Period.Intraday() {
+		return i + 1
+	}
+	today := s.TradingDay(s.Time[i])
+	window := s.Time[i:]
+	// A night session on the eve of a weekend has the longest trading day, and little of it is traded.
+	window = window[:min(len(window), int(2*data.Day/s.Period)+1)]
+	passed, _ := slices.BinarySearchFunc(window, today+1, func(t int64, day int32) int { return cmp.Compare(s.TradingDay(t), day) })
+	return i + max(passed, 1)
+}
