@@ -1,5 +1,11 @@
 package backtest
 
+import (
+	"math"
+
+	"github.com/chanlun-go/chanlun/pkg/structure"
+)
+
 // Action is what a Signal asks for, or tells.
 type Action uint8
 
@@ -25,36 +31,28 @@ func (a Action) IsNotice() bool { return a == Withdrawn || a == Broken }
 
 // Kind is the sort of chart object that fired a signal: a buy or sell point
 // (买卖点) or the end of a stroke.
-type Kind uint8
+type Kind = structure.Kind
 
-// The kinds, in the order in which they are preferred as a signal's cause
-// when several fire on one bar.
+// The kinds, as the structure package defines them.
 const (
-	NoKind Kind = iota // a rule on prices or indicators alone, or a signals file
-	Buy1               // 一买: the end of a trend's divergence
-	Buy1p              // 盘背买: the end of a consolidation divergence
-	Buy2               // 二买
-	Buy2s              // 类二买
-	Buy3               // 三买
-	Sell1
-	Sell1p
-	Sell2
-	Sell2s
-	Sell3
-	Bottom // the end of the newest stroke, when it falls
-	Top    // the end of the newest stroke, when it rises
+	NoKind   = structure.NoKind // a rule on prices or indicators alone, or a signals file
+	Bottom   = structure.Bottom
+	Top      = structure.Top
+	Buy1     = structure.Buy1
+	Sell1    = structure.Sell1
+	Buy1p    = structure.Buy1p
+	Sell1p   = structure.Sell1p
+	Buy2     = structure.Buy2
+	Sell2    = structure.Sell2
+	Buy2s    = structure.Buy2s
+	Sell2s   = structure.Sell2s
+	Buy3     = structure.Buy3
+	Sell3    = structure.Sell3
+	BuySame  = structure.BuySame
+	SellSame = structure.SellSame
+
+	kindCount = SellSame + 1
 )
-
-var kindNames = [...]string{
-	"none", "buy1", "buy1p", "buy2", "buy2s", "buy3",
-	"sell1", "sell1p", "sell2", "sell2s", "sell3", "bottom", "top",
-}
-
-// String returns the kind's name in rules, such as "buy3".
-func (k Kind) String() string { return kindNames[k] }
-
-// IsLow reports whether the kind marks a low: a buy point or a bottom.
-func (k Kind) IsLow() bool { return k >= Buy1 && k <= Buy3 || k == Bottom }
 
 // Signal is one decision of a strategy, or a notice about an earlier one.
 //
@@ -67,12 +65,16 @@ type Signal struct {
 	Action Action
 	Kind   Kind
 	Level  uint8 // index of the level on which Kind fired
+	// Reason is why a notice was sent. On an order it is set only if the object
+	// broke before it reached the confirm stage, and then no Broken notice follows.
+	Reason structure.Reason
 
 	// Ref identifies the chart object behind the signal; 0 means there is none.
 	// A later notice carries the same Ref. An object gets at most one notice of
 	// each sort, and none on the bar of its first signal.
 	Ref uint64
-	// Setup is shared by retries on one leg, such as bottoms that keep moving.
+	// Setup is the bar at which the object's leg starts, so retries on one leg
+	// share it. With no object it is the newest stroke's start, or Bar in a file.
 	Setup int32
 
 	// ChartBar and ChartPrice are where the chart draws the object. They are
@@ -84,4 +86,13 @@ type Signal struct {
 	Stop, Target float64 // the signal's own, from a signals file or a Go strategy
 	ATR          float64 // average true range at Bar, on the trigger level
 	Rank         float64 // when entries compete, the highest goes first
+}
+
+// bareSignal returns a signal that rests on no chart object.
+func bareSignal(bar int32, action Action, closing float64) Signal {
+	nan := math.NaN()
+	return Signal{
+		Bar: bar, Action: action, Setup: bar, ChartBar: bar, ChartPrice: closing,
+		VoidPrice: nan, Stop: nan, Target: nan, ATR: nan, Rank: nan,
+	}
 }

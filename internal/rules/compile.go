@@ -1,0 +1,262 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+	"golang.org/x/text/width"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+)
+
+// maxCost bounds the values that one rule may read on a bar. Windows within
+// windows multiply, and would otherwise let a rule run for days.
+const maxCost = 1_000_000
+
+// compiler turns expr's syntax trees into closures. Expr's own virtual machine
+// takes longer over one rule than the engine does over twenty bars.
+type compiler struct {
+	recording backtest.Recording
+	plan      backtest.Plan // grows as rules name triggers and indicators
+	refusal   error         // the first name that the recording never draws
+
+	scope int              // the level that bare names belong to
+	lets  map[string]value // the names bound by let
+}
+
+var (
+	quotes        = strings.NewReplacer("“", `"`, "”", `"`, "‘", `'`, "’", `'`)
+	words         = regexp.MustCompile(`[\p{L}\d_]+`)
+	wordOperators = map[string]string{
+		"且": "and", "并且": "and", "或": "or", "或者": "or", "非": "not",
+		"AND": "and", "OR": "or", "NOT": "not",
+	}
+)
+
+// parse reads a rule as it may be typed on a Chinese keyboard.
+func parse(text string) (ast.Node, error) {
+	text = words.ReplaceAllStringFunc(quotes.Replace(width.Fold.String(text)), func(word string) string {
+		if operator, ok := wordOperators[word]; ok {
+			return operator
+		}
+		return word
+	})
+	tree, err := parser.Parse(text)
+	if syntax, ok := errors.AsType[*file.Error](err); ok {
+		return nil, msg.Errorf("cannot read %q near character %d: %s", text, syntax.From+1, syntax.Message)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return tree.Node, nil
+}
+
+// rule compiles a whole expression with want, such as c.condition. Empty text is blank.
+func (c *compiler) rule(text string, want func(ast.Node) (value, error), blank value) (value, error) {
+	if strings.TrimSpace(text) == "" {
+		return blank, nil
+	}
+	node, err := parse(text)
+	if err != nil {
+		return value{}, err
+	}
+	v, err := want(node)
+	if v.series != 0 {
+		c.plan.Bars = max(c.plan.Bars, v.lookback+1)
+	}
+	return v, cmp.Or(c.refusal, err)
+}
+
+func (c *compiler) refuse(err error) { c.refusal = cmp.Or(c.refusal, err) }
+
+func (c *compiler) condition(node ast.Node) (value, error) {
+	v, err := c.compile(node)
+	switch {
+	case err != nil || v.condition != nil:
+		return v, err
+	case v.object != nil:
+		return v, v.object.incomplete(node)
+	}
+	return v, msg.Errorf("%s is a number where a condition is needed; compare it, as in (%[1]s > 0)", node)
+}
+
+func (c *compiler) number(node ast.Node) (value, error) {
+	v, err := c.scalar(node)
+	if err == nil && v.number == nil {
+		err = msg.Errorf("%s is a condition where a number is needed; write (%[1]s ? 1 : 0)", node)
+	}
+	return v, err
+}
+
+// scalar compiles a number or a condition.
+func (c *compiler) scalar(node ast.Node) (value, error) {
+	v, err := c.compile(node)
+	if err == nil && v.object != nil {
+		err = v.object.incomplete(node)
+	}
+	return v, err
+}
+
+// count compiles a whole number that must be known before the first bar.
+func (c *compiler) count(node ast.Node, least int) (int, error) {
+	v, err := c.number(node)
+	if err != nil {
+		return 0, err
+	}
+	if v.constant {
+		if n := v.number(nil); n == math.Trunc(n) && n >= float64(least) && n <= maxWindow {
+			return int(n), nil
+		}
+	}
+	return 0, msg.Errorf("%s must be a fixed whole number from %d to %d; a rule can look back, never ahead", node, least, maxWindow)
+}
+
+func (c *compiler) compile(node ast.Node) (value, error) {
+	v, err := c.dispatch(node)
+	if err == nil && v.cost > maxCost {
+		err = msg.Errorf("%s would read more than %d values on every bar; shorten its windows", node, maxCost)
+	}
+	return v, err
+}
+
+func (c *compiler) dispatch(node ast.Node) (value, error) {
+	switch n := node.(type) {
+	case *ast.BoolNode:
+		return literal(n.Value), nil
+	case *ast.IntegerNode:
+		return constant(float64(n.Value)), nil
+	case *ast.FloatNode:
+		return constant(n.Value), nil
+	case *ast.IdentifierNode:
+		if v, ok := c.lets[n.Value]; ok {
+			return v, nil
+		}
+		return c.level(c.scope).member(n.Value)
+	case *ast.MemberNode:
+		return c.member(n)
+	case *ast.UnaryNode:
+		return c.unary(n)
+	case *ast.BinaryNode:
+		return c.binary(n)
+	case *ast.ConditionalNode:
+		return c.choice(n)
+	case *ast.VariableDeclaratorNode:
+		return c.let(n)
+	case *ast.CallNode:
+		return c.call(n)
+	case *ast.BuiltinNode:
+		return c.function(n.Name, n.Arguments)
+	case *ast.PredicateNode: // expr wraps the second argument of sum and count
+		return c.compile(n.Node)
+	case *ast.StringNode:
+		return value{}, msg.Errorf("%s is text, which only level() takes; write names without quotes, as in point.buy3", node)
+	}
+	return value{}, unsupported(node)
+}
+
+func unsupported(node ast.Node) error {
+	return msg.Errorf("%s is not part of the rule language, which has conditions, numbers, comparisons and arithmetic", node)
+}
+
+func (c *compiler) let(n *ast.VariableDeclaratorNode) (value, error) {
+	v, err := c.compile(n.Value)
+	if err != nil {
+		return v, err
+	}
+	outer := c.lets
+	defer func() { c.lets = outer }()
+	c.lets = map[string]value{}
+	maps.Copy(c.lets, outer)
+	c.lets[n.Name] = v
+	return c.compile(n.Expr)
+}
+
+// member compiles a.b and a[n].
+func (c *compiler) member(n *ast.MemberNode) (value, error) {
+	owner, err := c.compile(n.Node)
+	if err != nil {
+		return owner, err
+	}
+	if name, ok := n.Property.(*ast.StringNode); ok {
+		if owner.object == nil {
+			return owner, msg.Errorf("%s has no parts, so it has no %q", n.Node, name.Value)
+		}
+		return owner.object.member(name.Value)
+	}
+	if owner.object == nil {
+		return c.function("ref", []ast.Node{n.Node, n.Property})
+	}
+	ago, err := c.count(n.Property, 0)
+	if err != nil {
+		return owner, err
+	}
+	if owner.object.earlier == nil {
+		return owner, owner.object.incomplete(n.Node)
+	}
+	return owner.object.earlier(ago)
+}
+
+// call compiles f(…), and level("1d").f(…), whose arguments belong to that level.
+func (c *compiler) call(n *ast.CallNode) (value, error) {
+	switch callee := n.Callee.(type) {
+	case *ast.IdentifierNode:
+		return c.function(callee.Value, n.Arguments)
+	case *ast.MemberNode:
+		owner, err := c.compile(callee.Node)
+		if err != nil {
+			return owner, err
+		}
+		if name, ok := callee.Property.(*ast.StringNode); ok && owner.object != nil && owner.object.level != nil {
+			outer := c.scope
+			defer func() { c.scope = outer }()
+			c.scope = *owner.object.level
+			return c.function(name.Value, n.Arguments)
+		}
+	}
+	return value{}, msg.Errorf("%s is not a function; leave out the parentheses", n.Callee)
+}
+
+func (o *object) member(name string) (value, error) {
+	if build, ok := o.members[english(name)]; ok {
+		return build(), nil
+	}
+	names := slices.Sorted(maps.Keys(o.members))
+	if o.level == nil {
+		if near := nearest(name, names); near != "" {
+			return value{}, msg.Errorf("%s has no %q; did you mean %s?", o.name, name, near)
+		}
+		return value{}, msg.Errorf("%s has no %q; it has %s", o.name, name, msg.Join(names))
+	}
+	if f, ok := functions()[english(name)]; ok {
+		return value{}, msg.Errorf("%s is a function; write it as in %s", name, f.example)
+	}
+	if near := nearest(name, names); near != "" {
+		return value{}, msg.Errorf("unknown name %q; did you mean %s?", name, near)
+	}
+	return value{}, msg.Errorf("unknown name %q; the names are %s", name, msg.Join(names))
+}
+
+func (o *object) incomplete(node ast.Node) error {
+	return msg.Errorf("%s needs one of its parts after a dot: %s", node, msg.Join(slices.Sorted(maps.Keys(o.members))))
+}
+
+// nearest suggests one of names, or one of their Chinese aliases.
+func nearest(word string, names []string) string {
+	candidates := slices.Clone(names)
+	for _, alias := range slices.Sorted(maps.Keys(aliases)) {
+		if slices.Contains(names, aliases[alias]) {
+			candidates = append(candidates, alias)
+		}
+	}
+	return setting.Nearest(word, candidates)
+}

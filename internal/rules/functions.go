@@ -1,0 +1,231 @@
+package rules
+
+import (
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+
+	"github.com/chanlun-go/chanlun/internal/indicator"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+)
+
+// maxWindow is the longest window, in bars.
+const maxWindow = 10_000
+
+type builder func(c *compiler, args []ast.Node) (value, error)
+
+type function struct {
+	example     string
+	least, most int // arguments
+	build       builder
+}
+
+func functions() map[string]function {
+	return map[string]function{
+		"level": {`level("1d").stroke.up`, 1, 1, (*compiler).levelCall},
+
+		"ref":         {"ref(close, 1)", 2, 2, (*compiler).ref},
+		"cross_above": {"cross_above(ma(5), ma(20))", 2, 2, cross(1)},
+		"cross_below": {"cross_below(close, pivot.zd)", 2, 2, cross(-1)},
+		"ma":          {"ma(20), ma(volume, 5)", 1, 2, window("close", mean)},
+		"std":         {"std(20), std(close, 20)", 1, 2, window("close", deviation)},
+		"sum":         {"sum(volume, 5)", 2, 2, window("", sum)},
+		"count":       {"count(close > open, 5)", 2, 2, window("", sum)},
+		"highest":     {"highest(20), highest(close, 20)", 1, 2, window("high", slices.Max)},
+		"lowest":      {"lowest(20), lowest(close, 20)", 1, 2, window("low", slices.Min)},
+
+		"ema":  {"ema(20)", 1, 1, line(indicator.EMA)},
+		"rsi":  {"rsi(14)", 1, 1, line(indicator.RSI)},
+		"atr":  {"atr(14)", 1, 1, line(indicator.ATR)},
+		"macd": {"macd(12, 26, 9).hist", 3, 3, withPeriods((*compiler).macd)},
+		"kdj":  {"kdj(9, 3, 3).j", 3, 3, withPeriods((*compiler).kdj)},
+		"boll": {"boll(20, 2).lower", 2, 2, (*compiler).bollCall},
+
+		"abs":   {"abs(close - open)", 1, 1, elementary(math.Abs)},
+		"ceil":  {"ceil(close)", 1, 1, elementary(math.Ceil)},
+		"floor": {"floor(close)", 1, 1, elementary(math.Floor)},
+		"round": {"round(close)", 1, 1, elementary(math.Round)},
+		"sqrt":  {"sqrt(volume)", 1, 1, elementary(math.Sqrt)},
+		"log":   {"log(close / open)", 1, 1, elementary(math.Log)},
+		"max":   {"max(open, close)", 2, math.MaxInt, extreme(math.Max)},
+		"min":   {"min(open, close)", 2, math.MaxInt, extreme(math.Min)},
+	}
+}
+
+func (c *compiler) function(name string, args []ast.Node) (value, error) {
+	all := functions()
+	f, ok := all[english(name)]
+	if !ok {
+		names := slices.Sorted(maps.Keys(all))
+		if _, isName := c.level(c.scope).members[english(name)]; isName {
+			return value{}, msg.Errorf("%s is not a function; leave out the parentheses", name)
+		}
+		if near := nearest(name, names); near != "" {
+			return value{}, msg.Errorf("unknown function %q; did you mean %s?", name, near)
+		}
+		return value{}, msg.Errorf("unknown function %q; the functions are %s", name, msg.Join(names))
+	}
+	if len(args) < f.least || len(args) > f.most {
+		return value{}, msg.Errorf("%s has the wrong number of arguments; write it as in %s", name, f.example)
+	}
+	return f.build(c, args)
+}
+
+func elementary(op func(float64) float64) builder {
+	return func(c *compiler, args []ast.Node) (value, error) {
+		v, err := c.number(args[0])
+		return apply(v, op), err
+	}
+}
+
+func extreme(op func(a, b float64) float64) builder {
+	return func(c *compiler, args []ast.Node) (value, error) {
+		values, err := each(c.number, args)
+		if err != nil {
+			return value{}, err
+		}
+		v := values[0]
+		for _, next := range values[1:] {
+			v = combine(v, next, op)
+		}
+		return v, nil
+	}
+}
+
+// history compiles an expression that has a value on each earlier bar of one level.
+func (c *compiler) history(node ast.Node) (value, error) {
+	v, err := c.scalar(node)
+	switch {
+	case err != nil:
+	case v.timeless:
+		err = msg.Errorf("%s has no history by bar, which only prices and indicators have; for the chart, write stroke[1] or since.buy1", node)
+	case bits.OnesCount64(v.series) > 1:
+		err = msg.Errorf("%s mixes levels, so it is not clear whose bars to count back", node)
+	}
+	return v, err
+}
+
+// earlier evaluates read with the series of one level moved a further ago bars back.
+func (m *moment) earlier(level, ago int, read number) float64 {
+	shifted, before := m.shifted, m.ago
+	if m.shifted != level {
+		m.shifted, m.ago = level, 0
+	}
+	m.ago += ago
+	x := read(m)
+	m.shifted, m.ago = shifted, before
+	return x
+}
+
+// shift returns v as it was ago bars earlier on a level.
+func shift(v value, level, ago int) value {
+	read := v.asNumber()
+	past := value{facts: v.facts, number: func(m *moment) float64 { return m.earlier(level, ago, read) }}
+	past.lookback += ago
+	return past
+}
+
+func (c *compiler) ref(args []ast.Node) (value, error) {
+	v, err := c.history(args[0])
+	if err != nil {
+		return v, err
+	}
+	ago, err := c.count(args[1], 0)
+	past := shift(v, bits.TrailingZeros64(v.series), ago)
+	if v.condition != nil {
+		past = compare(past, constant(1), comparisons["=="])
+	}
+	return past, err
+}
+
+// cross compares with the bar before on the first level that is read. Chart
+// prices and other levels keep their present values: a close crosses today's line.
+func cross(sign float64) builder {
+	return func(c *compiler, args []ast.Node) (value, error) {
+		sides, err := each(c.number, args)
+		if err != nil {
+			return value{}, err
+		}
+		gap := combine(sides[0], sides[1], func(a, b float64) float64 { return sign * (a - b) })
+		if gap.series == 0 {
+			return gap, msg.Errorf("neither %s nor %s is a price or an indicator, so they cannot cross", args[0], args[1])
+		}
+		before := shift(gap, bits.TrailingZeros64(gap.series), 1)
+		v := and(compare(gap, constant(0), comparisons[">"]), compare(before, constant(0), comparisons["<="]))
+		v.timeless = v.timeless || bits.OnesCount64(v.series) > 1
+		return v, nil
+	}
+}
+
+// window builds a function of the last n values of a series, which is column if none is given.
+func window(column string, reduce func([]float64) float64) builder {
+	return func(c *compiler, args []ast.Node) (value, error) {
+		if len(args) == 1 {
+			args = []ast.Node{&ast.IdentifierNode{Value: column}, args[0]}
+		}
+		v, err := c.history(args[0])
+		if err != nil {
+			return v, err
+		}
+		n, err := c.count(args[1], 1)
+		return over(v, n, reduce), err
+	}
+}
+
+func over(v value, n int, reduce func([]float64) float64) value {
+	level, read, column := bits.TrailingZeros64(v.series), v.asNumber(), v.column
+	result := value{facts: v.with(facts{})}
+	result.lookback += n - 1
+	result.cost = max(v.cost, 1) * n
+	if column != nil {
+		result.number = func(m *moment) float64 {
+			if values := m.upToShift(level, column); len(values) >= n {
+				return reduce(values[len(values)-n:])
+			}
+			return math.NaN()
+		}
+		return result
+	}
+	result.number = func(m *moment) float64 {
+		start := len(m.stack)
+		for ago := n - 1; ago >= 0; ago-- {
+			x := m.earlier(level, ago, read)
+			m.stack = append(m.stack, x)
+		}
+		x := reduce(m.stack[start:])
+		m.stack = m.stack[:start]
+		return x
+	}
+	return result
+}
+
+func sum(values []float64) float64 {
+	total := 0.0
+	for _, x := range values {
+		total += x
+	}
+	return total
+}
+
+// mean sums distances from the last value, so that the average of a still
+// price is exactly that price and no rounding can make it cross.
+func mean(values []float64) float64 {
+	last, total := values[len(values)-1], 0.0
+	for _, x := range values {
+		total += x - last
+	}
+	return last + total/float64(len(values))
+}
+
+// deviation is the sample standard deviation, as TongDaXin's STD is.
+func deviation(values []float64) float64 {
+	centre, total := mean(values), 0.0
+	for _, x := range values {
+		total += float64((x - centre) * (x - centre))
+	}
+	return math.Sqrt(total / float64(len(values)-1))
+}

@@ -1,0 +1,179 @@
+package rules
+
+import (
+	"math"
+
+	"github.com/expr-lang/expr/ast"
+
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+)
+
+// Every comparison with a missing value is false, != included.
+var comparisons = map[string]func(a, b float64) bool{
+	"<":  func(a, b float64) bool { return a < b },
+	"<=": func(a, b float64) bool { return a <= b },
+	">":  func(a, b float64) bool { return a > b },
+	">=": func(a, b float64) bool { return a >= b },
+	"==": func(a, b float64) bool { return a == b },
+	"!=": func(a, b float64) bool { return a < b || a > b },
+}
+
+var arithmetic = map[string]func(a, b float64) float64{
+	"+":  func(a, b float64) float64 { return a + b },
+	"-":  func(a, b float64) float64 { return a - b },
+	"*":  func(a, b float64) float64 { return a * b },
+	"/":  divide,
+	"%":  math.Mod,
+	"**": math.Pow,
+	"^":  math.Pow,
+	"??": func(a, b float64) float64 {
+		if math.IsNaN(a) {
+			return b
+		}
+		return a
+	},
+}
+
+// divide gives a missing value, not an infinity that would pass every threshold.
+func divide(a, b float64) float64 {
+	if b == 0 {
+		return math.NaN()
+	}
+	return a / b
+}
+
+func (c *compiler) unary(n *ast.UnaryNode) (value, error) {
+	switch n.Operator {
+	case "not", "!":
+		v, err := c.condition(n.Node)
+		return not(v), err
+	case "-":
+		v, err := c.number(n.Node)
+		return apply(v, func(x float64) float64 { return -x }), err
+	}
+	return c.number(n.Node)
+}
+
+func (c *compiler) binary(n *ast.BinaryNode) (value, error) {
+	operand, join := c.number, (func(a, b value) value)(nil)
+	switch op := n.Operator; {
+	case op == "and" || op == "&&":
+		operand, join = c.condition, and
+	case op == "or" || op == "||":
+		operand, join = c.condition, or
+	case comparisons[op] != nil:
+		if op == "==" || op == "!=" {
+			operand = c.like(n.Left)
+		}
+		join = func(a, b value) value { return compare(a, b, comparisons[op]) }
+	case arithmetic[op] != nil:
+		join = func(a, b value) value { return combine(a, b, arithmetic[op]) }
+	default:
+		return value{}, unsupported(n)
+	}
+	left, err := operand(n.Left)
+	if err != nil {
+		return left, err
+	}
+	right, err := operand(n.Right)
+	if err != nil {
+		return right, err
+	}
+	return join(left, right), nil
+}
+
+// like returns a function that compiles first as a number or a condition, and
+// then demands the same of the nodes that follow.
+func (c *compiler) like(first ast.Node) func(ast.Node) (value, error) {
+	rest := c.number
+	return func(node ast.Node) (value, error) {
+		if node != first {
+			return rest(node)
+		}
+		v, err := c.scalar(node)
+		if v.condition != nil {
+			rest = c.condition
+		}
+		return v, err
+	}
+}
+
+// choice compiles "test ? yes : no".
+func (c *compiler) choice(n *ast.ConditionalNode) (value, error) {
+	test, err := c.condition(n.Cond)
+	if err != nil {
+		return test, err
+	}
+	branches, err := each(c.like(n.Exp1), []ast.Node{n.Exp1, n.Exp2})
+	if err != nil {
+		return value{}, err
+	}
+	yes, no := branches[0], branches[1]
+	if yes.condition != nil {
+		return or(and(test, yes), and(not(test), no)), nil
+	}
+	return value{facts: test.with(yes.with(no.facts)), number: func(m *moment) float64 {
+		if test.condition(m).Holds() {
+			return yes.number(m)
+		}
+		return no.number(m)
+	}}, nil
+}
+
+func each(compile func(ast.Node) (value, error), nodes []ast.Node) ([]value, error) {
+	values := make([]value, len(nodes))
+	for i, node := range nodes {
+		var err error
+		if values[i], err = compile(node); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+func not(a value) value {
+	inner := a.condition
+	a.condition = func(m *moment) backtest.Cause { return backtest.When(!inner(m).Holds()) }
+	a.quiet = -a.quiet
+	return a
+}
+
+func and(a, b value) value {
+	left, right := a.condition, b.condition
+	v := value{facts: a.with(b.facts), condition: func(m *moment) backtest.Cause {
+		first := left(m)
+		if !first.Holds() {
+			return first
+		}
+		return first.And(right(m))
+	}}
+	v.quiet = min(a.quiet, b.quiet)
+	return v
+}
+
+func or(a, b value) value {
+	left, right := a.condition, b.condition
+	v := value{facts: a.with(b.facts), condition: func(m *moment) backtest.Cause { return left(m).Or(right(m)) }}
+	v.quiet = max(a.quiet, b.quiet)
+	return v
+}
+
+func compare(a, b value, test func(a, b float64) bool) value {
+	left, right := a.asNumber(), b.asNumber()
+	return value{facts: a.with(b.facts), condition: func(m *moment) backtest.Cause {
+		return backtest.When(test(left(m), right(m)))
+	}}
+}
+
+func combine(a, b value, op func(a, b float64) float64) value {
+	left, right := a.number, b.number
+	if a.constant && b.constant {
+		return constant(op(left(nil), right(nil)))
+	}
+	return value{facts: a.with(b.facts), number: func(m *moment) float64 { return op(left(m), right(m)) }}
+}
+
+func apply(a value, op func(float64) float64) value {
+	inner := a.number
+	return value{facts: a.facts, constant: a.constant, number: func(m *moment) float64 { return op(inner(m)) }}
+}

@@ -1,0 +1,126 @@
+package rules
+
+import (
+	"math"
+
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+)
+
+// moment is what a compiled expression is evaluated on: the past, with the
+// price series of one level shifted back while ref, ma and the like read them.
+type moment struct {
+	*backtest.Past
+	shifted, ago int
+	stack        []float64 // the windows being gathered
+	object       seen      // the one being read
+}
+
+// upToShift returns a level's column, ending at the bar being read.
+func (m *moment) upToShift(level int, column column) []float64 {
+	values := column(m.Level(level))
+	if m.shifted == level {
+		return values[:max(0, len(values)-m.ago)]
+	}
+	return values
+}
+
+type (
+	condition func(*moment) backtest.Cause
+	number    func(*moment) float64 // NaN where the chart does not have it yet
+	column    func(*backtest.View) []float64
+)
+
+// value is a compiled expression. Exactly one of its first three fields is set.
+type value struct {
+	condition condition
+	number    number
+	object    *object
+
+	constant bool   // a number that needs no moment
+	column   column // set if the number is a bare column, whose windows need no gathering
+	facts
+}
+
+// facts are what is known of an expression before it runs.
+type facts struct {
+	quiet    truth  // a condition's result on a bar where nothing fires
+	series   uint64 // the levels whose bars or indicators it reads, as bits
+	timeless bool   // it reads something that has no value as of earlier bars
+	lookback int    // how many bars before the current one it reads
+	cost     int    // how many values one evaluation reads
+}
+
+// with returns the facts of an expression made of two others.
+func (f facts) with(g facts) facts {
+	return facts{
+		series:   f.series | g.series,
+		timeless: f.timeless || g.timeless,
+		lookback: max(f.lookback, g.lookback),
+		cost:     f.cost + g.cost,
+	}
+}
+
+// truth is three-valued logic, ordered so that "and" is min, "or" is max and
+// "not" is negation.
+type truth int8
+
+const (
+	never truth = iota - 1
+	unknown
+	always
+)
+
+// object is something with named parts, such as a level or a stroke.
+type object struct {
+	name    string
+	members map[string]func() value
+	// earlier, if set, gives the same sort of object further back: stroke[1].
+	earlier func(ago int) (value, error)
+	// level is set on a level, on which functions can be called too.
+	level *int
+}
+
+func constant(x float64) value {
+	return value{number: func(*moment) float64 { return x }, constant: true}
+}
+
+func literal(b bool) value {
+	v := value{condition: func(*moment) backtest.Cause { return backtest.When(b) }}
+	if v.quiet = never; b {
+		v.quiet = always
+	}
+	return v
+}
+
+// chartFacts describe anything read from the chart, which is kept only as it stands now.
+var chartFacts = facts{timeless: true, cost: 1}
+
+func chartNumber(read number) value { return value{number: read, facts: chartFacts} }
+
+func chartCondition(read func(*moment) bool) value {
+	return value{condition: func(m *moment) backtest.Cause { return backtest.When(read(m)) }, facts: chartFacts}
+}
+
+// series returns the value of one of a level's columns.
+func series(level int, column column) value {
+	read := func(m *moment) float64 {
+		if values := m.upToShift(level, column); len(values) > 0 {
+			return values[len(values)-1]
+		}
+		return math.NaN()
+	}
+	return value{number: read, column: column, facts: facts{series: 1 << level, cost: 1}}
+}
+
+// asNumber reads a condition as 1 or 0, so that it can be counted or looked back on.
+func (v value) asNumber() number {
+	if v.condition == nil {
+		return v.number
+	}
+	return func(m *moment) float64 {
+		if v.condition(m).Holds() {
+			return 1
+		}
+		return 0
+	}
+}

@@ -1,0 +1,141 @@
+package backtest
+
+import (
+	"time"
+
+	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/structure"
+)
+
+// ChartDepth is how far back a [View] can be asked for objects of one sort.
+const ChartDepth = 16
+
+// Past is all that was known at the close of one bar. Nothing in it leads to a
+// later bar. The embedded View is the trigger level's.
+type Past struct {
+	*View
+	levels   []*View
+	location *time.Location
+	bar      int32
+	time     int64
+}
+
+// Bar returns the number of the input bar that has just closed, from 0.
+func (p *Past) Bar() int { return int(p.bar) }
+
+// Time returns that bar's stamp, in the data's zone.
+func (p *Past) Time() time.Time { return time.UnixMilli(p.time).In(p.location) }
+
+// Level returns the view of Recording.Levels[i].
+func (p *Past) Level(i int) *View { return p.levels[i] }
+
+// View is one level as it stands. Prices are adjusted, and bar numbers count input bars.
+type View struct {
+	past   *Past
+	index  uint8
+	period data.Period
+	tier   structure.Tier // of the points that fire
+	bars   window
+	lines  []int // the column in bars of each of Plan.Indicators, or 0
+	chart  recent
+	marks  marks
+}
+
+// Period returns the length of the level's bars.
+func (v *View) Period() data.Period { return v.period }
+
+// Fired holds if an object of one of these kinds reached the confirm stage on this bar.
+func (v *View) Fired(kinds ...Kind) Cause {
+	var cause Cause
+	if v.marks.firing == 0 {
+		return cause
+	}
+	for _, kind := range kinds {
+		if v.marks.firing.has(kind) {
+			cause = cause.Or(Cause{true, v.index, kind})
+		}
+	}
+	return cause
+}
+
+// Firing returns the object of this kind that reached the confirm stage on this bar.
+func (v *View) Firing(kind Kind) (structure.Event, bool) {
+	if !v.marks.firing.has(kind) {
+		return structure.Event{}, false
+	}
+	return v.marks.fired[kind], true
+}
+
+// Since returns how many input bars ago one of these kinds last fired, whatever became of it.
+func (v *View) Since(kinds ...Kind) (bars int, ok bool) {
+	var latest int32
+	for _, kind := range kinds {
+		if v.marks.firing.has(kind) {
+			return 0, true
+		}
+		if kind < kindCount {
+			latest = max(latest, v.marks.After[kind])
+		}
+	}
+	return int(v.past.bar + 1 - latest), latest > 0
+}
+
+// Object returns a stroke, segment, pivot, trend or point that has not been
+// withdrawn: the newest if ago is 0, and so on back to [ChartDepth]. The Reason
+// of a point is set once it has broken.
+func (v *View) Object(layer structure.Layer, on structure.Tier, ago int) (structure.Object, bool) {
+	if o := v.chart.find(layer, on, ago); o != nil {
+		return *o, true
+	}
+	return structure.Object{}, false
+}
+
+// Stroke returns the newest stroke (笔), or the one ago before it.
+func (v *View) Stroke(ago int) (structure.Object, bool) {
+	return v.Object(structure.LayerStroke, structure.OnStroke, ago)
+}
+
+// Segment returns the newest segment (线段), or the one ago before it.
+func (v *View) Segment(ago int) (structure.Object, bool) {
+	return v.Object(structure.LayerSegment, structure.OnSegment, ago)
+}
+
+// Pivot returns a pivot (中枢) on the legs that Recording.PointsOn names.
+func (v *View) Pivot(ago int) (structure.Object, bool) {
+	return v.Object(structure.LayerPivot, v.tier, ago)
+}
+
+// Trend returns a trend or consolidation (走势类型) on those legs.
+func (v *View) Trend(ago int) (structure.Object, bool) {
+	return v.Object(structure.LayerTrend, v.tier, ago)
+}
+
+// Point returns a buy or sell point on those legs, whether or not it has fired.
+func (v *View) Point(ago int) (structure.Object, bool) {
+	return v.Object(structure.LayerPoint, v.tier, ago)
+}
+
+// Opens returns the opens of the level's latest bars, the newest last: as many
+// as the [Plan] asks for, once there are that many. The slice must not be changed.
+func (v *View) Opens() []float64 { return v.bars.known(opens) }
+
+// Highs is as [View.Opens].
+func (v *View) Highs() []float64 { return v.bars.known(highs) }
+
+// Lows is as [View.Opens].
+func (v *View) Lows() []float64 { return v.bars.known(lows) }
+
+// Closes is as [View.Opens].
+func (v *View) Closes() []float64 { return v.bars.known(closes) }
+
+// Volumes is as [View.Opens].
+func (v *View) Volumes() []float64 { return v.bars.known(volumes) }
+
+// Indicator is as [View.Opens] for Plan.Indicators[i], or nil if that is on another level.
+// A value is NaN while the line warms up.
+func (v *View) Indicator(i int) []float64 {
+	if i < 0 || i >= len(v.lines) || v.lines[i] == 0 {
+		return nil
+	}
+	return v.bars.known(v.lines[i])
+}

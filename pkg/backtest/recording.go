@@ -1,0 +1,67 @@
+package backtest
+
+import (
+	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/structure"
+)
+
+// Confirm is the stage of its life at which a point or a stroke's end fires.
+type Confirm string
+
+// The stages, from the earliest and least sure to the latest.
+const (
+	ConfirmFractal Confirm = "fractal" // when first seen
+	ConfirmStroke  Confirm = "stroke"  // when the next leg has formed
+	ConfirmFinal   Confirm = "final"   // when it can no longer change
+)
+
+// PointsOn names the legs whose buy and sell points fire.
+type PointsOn string
+
+// The legs that points are found on.
+const (
+	OnStroke  PointsOn = "stroke"
+	OnSegment PointsOn = "segment"
+)
+
+// Tier returns the legs as the structure package names them.
+func (p PointsOn) Tier() structure.Tier {
+	if p == OnSegment {
+		return structure.OnSegment
+	}
+	return structure.OnStroke
+}
+
+// Recording is everything but the strategy that decides which signals bars give.
+type Recording struct {
+	Structure structure.Rules
+	// Levels are the bar periods to draw, the trigger level first. None means the data's own.
+	Levels   []data.Period
+	PointsOn PointsOn
+	Confirm  Confirm
+	// ATRPeriod is the length behind Signal.ATR, or 0 to leave that NaN.
+	ATRPeriod int
+}
+
+// DefaultRecording draws the lessons preset on one level, and fires stroke points when first seen.
+func DefaultRecording() Recording {
+	return Recording{Structure: structure.DefaultRules(), PointsOn: OnStroke, Confirm: ConfirmFractal}
+}
+
+// Validate returns an error that names the first impossible setting.
+func (r Recording) Validate() error {
+	if err := r.Structure.Validate(); err != nil {
+		return err
+	}
+	if err := structure.CheckLevels(r.Levels); err != nil {
+		return err
+	}
+	if err := setting.OneOf("strategy.points_on", string(r.PointsOn), []string{"stroke", "segment"}); err != nil {
+		return err
+	}
+	if r.ATRPeriod < 0 {
+		return setting.Invalid("strategy.atr_period", "%d is not a number of bars", r.ATRPeriod)
+	}
+	return setting.OneOf("strategy.confirm", string(r.Confirm), []string{"fractal", "stroke", "final"})
+}

@@ -1,0 +1,265 @@
+package backtest
+
+import (
+	"slices"
+
+	"github.com/chanlun-go/chanlun/pkg/structure"
+)
+
+// maxWatched bounds the signals that can still get a notice. A point that price
+// never returns to would otherwise be remembered for ever.
+const maxWatched = 4096
+
+// kindSet has one bit for each Kind.
+type kindSet uint32
+
+func (s kindSet) has(k Kind) bool { return s&(1<<k) != 0 }
+
+// marks follows one level's points and stroke ends from being seen, through the
+// confirm stage at which they fire, to their withdrawal or break.
+type marks struct {
+	marksState
+	wanted  kindSet
+	tier    structure.Tier
+	confirm Confirm
+
+	firing kindSet // on the bar being read
+	fired  [kindCount]structure.Event
+}
+
+type marksState struct {
+	Waiting   []structure.Event // seen, and not yet at the confirm stage
+	Watched   []watched         // signalled, and still able to fail
+	After     [kindCount]int32  // one more than the bar on which each kind last fired
+	LegStarts int32             // the bar at which the newest stroke starts
+}
+
+// watched is what a notice repeats of the signal that it is about.
+type watched struct {
+	Ref           uint64
+	Price         float64
+	From, To      int32
+	Kind          Kind
+	Final, Broken bool
+}
+
+// refOf identifies a point or an end among those of every level.
+func refOf(level uint8, kind Kind, id int32) uint64 {
+	ref := uint64(level)<<33 | uint64(id)<<1
+	if kind <= Top {
+		ref |= 1
+	}
+	return ref
+}
+
+// signals reports whether e, an event of a point, an end or a break, is about
+// an object that could fire. Bottom and Top are always the ends of strokes.
+func signals(e *structure.Event, pointsOn structure.Tier) bool {
+	if e.Kind <= Top {
+		return e.On == structure.OnStroke
+	}
+	return e.On == pointsOn
+}
+
+// apply reads one event, and appends to dst the notice that it calls for, if any.
+func (m *marks) apply(e *structure.Event, dst []Signal) []Signal {
+	switch e.Layer {
+	case structure.LayerStroke, structure.LayerSegment:
+		if e.Type == structure.Formed {
+			m.legFormed(e)
+		}
+	case structure.LayerPoint, structure.LayerEnd:
+		if m.wanted.has(e.Kind) && signals(e, m.tier) {
+			return m.changed(e, dst)
+		}
+	case structure.LayerBreak:
+		if m.wanted.has(e.Kind) && signals(e, m.tier) {
+			return m.broke(e, dst)
+		}
+	default:
+	}
+	return dst
+}
+
+func (m *marks) legFormed(leg *structure.Event) {
+	if leg.Layer == structure.LayerStroke {
+		m.LegStarts = leg.From
+	}
+	if len(m.Waiting) == 0 || m.confirm != ConfirmStroke {
+		return
+	}
+	for i := 0; i < len(m.Waiting); {
+		if leg.Confirms(&m.Waiting[i]) {
+			m.release(i)
+		} else {
+			i++
+		}
+	}
+}
+
+func (m *marks) changed(e *structure.Event, dst []Signal) []Signal {
+	switch {
+	case e.Type == structure.Formed && m.confirm == ConfirmFractal:
+		m.fire(e)
+	case e.Type == structure.Formed:
+		m.Waiting = append(m.Waiting, *e)
+	case e.Type == structure.Final:
+		m.settle(e)
+	case e.Type == structure.Void:
+		return m.withdraw(e, dst)
+	}
+	return dst
+}
+
+// fire keeps the later of two objects of one kind that reach the stage together.
+func (m *marks) fire(e *structure.Event) {
+	if !m.firing.has(e.Kind) || e.To >= m.fired[e.Kind].To {
+		m.firing |= 1 << e.Kind
+		m.fired[e.Kind] = *e
+	}
+}
+
+func (m *marks) release(i int) {
+	m.fire(&m.Waiting[i])
+	m.Waiting = slices.Delete(m.Waiting, i, i+1)
+}
+
+// settle fires what is still waiting, because being final is past every stage.
+func (m *marks) settle(e *structure.Event) {
+	if i := m.waiting(e.Kind, e.ID); i >= 0 {
+		m.release(i)
+	}
+	if m.isFiring(e.Kind, e.ID) {
+		m.fired[e.Kind].Type = structure.Final
+	} else if i := m.watching(refOf(e.Level, e.Kind, e.ID)); i >= 0 {
+		m.Watched[i].Final = true
+		m.dropIfDone(i)
+	}
+}
+
+func (m *marks) withdraw(e *structure.Event, dst []Signal) []Signal {
+	if m.isFiring(e.Kind, e.ID) {
+		m.firing &^= 1 << e.Kind // gone before the bar closed on it
+	} else if i := m.waiting(e.Kind, e.ID); i >= 0 {
+		m.Waiting = slices.Delete(m.Waiting, i, i+1)
+	} else if i := m.watching(refOf(e.Level, e.Kind, e.ID)); i >= 0 {
+		dst = append(dst, m.Watched[i].notice(Withdrawn, e))
+		m.Watched = slices.Delete(m.Watched, i, i+1)
+	}
+	return dst
+}
+
+func (m *marks) broke(e *structure.Event, dst []Signal) []Signal {
+	if m.isFiring(e.Kind, e.Ref) {
+		noteBreak(&m.fired[e.Kind], e)
+	} else if i := m.waiting(e.Kind, e.Ref); i >= 0 {
+		noteBreak(&m.Waiting[i], e)
+	} else if i := m.watching(refOf(e.Level, e.Kind, e.Ref)); i >= 0 && !m.Watched[i].Broken {
+		dst = append(dst, m.Watched[i].notice(Broken, e))
+		m.Watched[i].Broken = true
+		m.dropIfDone(i)
+	}
+	return dst
+}
+
+func noteBreak(point, broke *structure.Event) {
+	if point.Reason == structure.NoReason {
+		point.Reason = broke.Reason
+	}
+}
+
+func (m *marks) isFiring(kind Kind, id int32) bool {
+	return m.firing.has(kind) && m.fired[kind].ID == id
+}
+
+func (m *marks) waiting(kind Kind, id int32) int {
+	for i := range m.Waiting {
+		if m.Waiting[i].ID == id && m.Waiting[i].Kind == kind {
+			return i
+		}
+	}
+	return -1
+}
+
+// watching finds ref in Watched, which is sorted. Most events are about the newest.
+func (m *marks) watching(ref uint64) int {
+	if i := m.place(ref); i > 0 && m.Watched[i-1].Ref == ref {
+		return i - 1
+	}
+	return -1
+}
+
+// place returns how many of Watched are not after ref.
+func (m *marks) place(ref uint64) int {
+	low, high := 0, len(m.Watched)
+	if near := high - 4; near > 0 && m.Watched[near].Ref <= ref {
+		low = near
+	}
+	for low < high {
+		if mid := (low + high) / 2; m.Watched[mid].Ref <= ref {
+			low = mid + 1
+		} else {
+			high = mid
+		}
+	}
+	return low
+}
+
+func (m *marks) dropIfDone(i int) {
+	if w := &m.Watched[i]; w.Final && w.Broken {
+		m.Watched = slices.Delete(m.Watched, i, i+1)
+	}
+}
+
+// attach rests a signal on the firing object of a kind, and watches that object from now on.
+func (m *marks) attach(s *Signal, kind Kind) {
+	e := &m.fired[kind]
+	w := watched{
+		Ref: refOf(e.Level, kind, e.ID), Price: e.Price, From: e.From, To: e.To, Kind: kind,
+		Final: e.Type == structure.Final, Broken: e.Reason != structure.NoReason,
+	}
+	w.describe(s, e)
+	if w.Final && w.Broken || m.watching(w.Ref) >= 0 {
+		return
+	}
+	if len(m.Watched) == maxWatched {
+		m.forgetOldest()
+	}
+	m.Watched = slices.Insert(m.Watched, m.place(w.Ref), w)
+}
+
+func (m *marks) forgetOldest() {
+	oldest := 0
+	for i := range m.Watched {
+		if m.Watched[i].To < m.Watched[oldest].To {
+			oldest = i
+		}
+	}
+	m.Watched = slices.Delete(m.Watched, oldest, oldest+1)
+}
+
+func (w *watched) describe(s *Signal, e *structure.Event) {
+	s.Kind, s.Level, s.Reason, s.Ref = w.Kind, e.Level, e.Reason, w.Ref
+	s.Setup, s.ChartBar, s.ChartPrice, s.VoidPrice = w.From, w.To, w.Price, w.Price
+}
+
+func (w *watched) notice(action Action, e *structure.Event) Signal {
+	s := bareSignal(e.Bar, action, w.Price)
+	w.describe(&s, e)
+	return s
+}
+
+// endBar forgets what fired, but for when.
+func (m *marks) endBar(bar int32) {
+	for kind := Bottom; m.firing>>kind != 0; kind++ {
+		if m.firing.has(kind) {
+			m.After[kind] = bar + 1
+		}
+	}
+	m.firing = 0
+}
+
+func (m *marks) reset() {
+	m.marksState = marksState{Waiting: m.Waiting[:0], Watched: m.Watched[:0]}
+	m.firing = 0
+}
