@@ -10,7 +10,6 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/indicator"
 	"github.com/chanlun-go/chanlun/internal/msg"
-	"github.com/chanlun-go/chanlun/pkg/backtest"
 )
 
 // maxWindow is the longest window, in bars.

@@ -59,7 +59,8 @@ func (r *recent) apply(e *structure.Event) {
 		return
 	}
 	o := &(*list)[i]
-	o.Event, o.Reason = *e, o.Reason
+	broken := o.Reason
+	o.Event, o.Reason = *e, broken
 	if e.Type == structure.Final {
 		o.Closed = e.Bar
 	}

@@ -89,7 +89,6 @@ type Plan struct {
 	Bars       int  // how many of each level's latest bars it reads
 	Volume     bool // it cannot work on data that has no volume
 	Indicators []Indicator
-	Nested     []int // the levels on which it calls [View.Diverging]
 }
 
 // FullPlan is every kind and the chart on every bar, with 500 bars of each level.
