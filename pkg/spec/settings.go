@@ -59,19 +59,22 @@ func defaults() Settings {
 	}
 }
 
-// validate checks the settings, given the spec that they were derived from.
-func (s *Spec) validate(from *Spec) error {
+func (s *Spec) validate() error {
 	if s.Version != version {
 		return &setting.Error{Key: versionKey, Cause: wrongVersion(s.Version)}
 	}
 	for _, check := range []func() error{
-		s.Trading().Validate, s.DataOptions().Validate, s.Structure.Validate, s.Validation.Validate, s.validateSweep,
+		s.Trading().Validate, s.DataOptions().Validate, s.Recording().Validate, s.Validation.Validate, s.validateSweep,
 	} {
 		if err := check(); err != nil {
 			return err
 		}
 	}
-	return nil
+	if s.Strategy.Empty() {
+		return nil
+	}
+	_, err := s.NewStrategy()
+	return err
 }
 
 func (s *Spec) validateSweep() error {
@@ -98,7 +101,24 @@ func (s *Spec) DataOptions() data.Options {
 	return options
 }
 
+// Recording returns the settings under which signals are recorded.
+func (s *Spec) Recording() backtest.Recording {
+	return backtest.Recording{
+		Structure: s.Structure,
+		Levels:    s.Levels,
+		PointsOn:  s.Strategy.PointsOn,
+		Confirm:   s.Strategy.Confirm,
+		ATRPeriod: s.Trading().ATRPeriod(),
+	}
+}
+
 // Trading returns the settings under which signals are traded.
 func (s *Spec) Trading() backtest.Config {
 	return backtest.Config{Market: s.Market, Sizing: s.Account, Execution: s.Execution, Exits: s.Strategy.Exits, Risk: s.Risk}
+}
+
+// NewStrategy compiles the rules. Call the function that it returns once for each symbol and rerun.
+func (s *Spec) NewStrategy() (func() backtest.Strategy, error) {
+	newStrategy, err := rules.Compile(s.Strategy.Source, s.Recording())
+	return newStrategy, s.Locate(err)
 }

@@ -84,7 +84,7 @@ func (s *Spec) With(sets ...string) (*Spec, error) {
 	}
 	next.inForce = next.winners()
 	next.apply(s.inForce)
-	if err := next.validate(s); err != nil {
+	if err := next.validate(); err != nil {
 		return nil, next.Locate(err)
 	}
 	return &next, nil
