@@ -1,8 +1,9 @@
 package data
 
 import (
-	"time"
+	"cmp"
 
+	"github.com/chanlun-go/chanlun/internal/barfile"
 	"github.com/chanlun-go/chanlun/internal/setting"
 )
 
@@ -38,6 +39,8 @@ type Options struct {
 
 	Market string `json:"-"` // the market preset, which chooses the calendar
 	Symbol string `json:"-"` // names the series, and picks it from a file of many symbols
+	// TickPeriod is the period of bars made from ticks if Period is not set. The default is a minute.
+	TickPeriod Period `json:"-"`
 	// Lenient lists every faulty row as a finding of its own and leaves out those that a policy
 	// would refuse, instead of stopping at the first.
 	Lenient bool `json:"-"`
@@ -58,8 +61,15 @@ func (o Options) Validate() error {
 	if err := setting.CheckChoices("data", o); err != nil {
 		return err
 	}
-	if _, err := time.LoadLocation(o.Timezone); err != nil {
+	if o.Timezone != "" && barfile.LoadZone(o.Timezone) == nil {
 		return setting.Invalid("data.timezone", "%q is not a time zone; write a name such as Asia/Shanghai, or an offset such as UTC+8", o.Timezone)
 	}
-	return o.CalendarOptions.Validate()
+	return cmp.Or(o.fileOptions().Validate(), o.CalendarOptions.Validate())
+}
+
+func (o Options) fileOptions() barfile.Options {
+	return barfile.Options{
+		Columns: o.Columns, DateFormat: o.DateFormat, Decimal: o.Decimal, Encoding: o.Encoding, Sheet: o.Sheet,
+		Lenient: o.Lenient, Progress: o.Progress,
+	}
 }

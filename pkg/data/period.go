@@ -1,7 +1,9 @@
 package data
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -86,23 +88,29 @@ func (p *Period) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// detectPeriod returns the usual step between ascending times, or 0 if there is no step. Breaks,
-// weekends and suspensions only lengthen steps, so it is the shortest one that is not a rarity.
+// detectPeriod returns the commonest step between ascending times, or 0 if there is no step. A period
+// that charts offer counts double, since breaks in trading make odd steps as often as regular ones.
 func detectPeriod(times []int64) Period {
-	const sample = 4096
-	counts := make(map[Period]int, 8)
-	most := 0
-	for i := 1; i < len(times); i += 1 + len(times)/sample&^1 {
-		if step := nominalStep(Period(times[i] - times[i-1])); step > 0 {
-			counts[step]++
-			most = max(most, counts[step])
+	const stretches, length = 8, 128
+	merit := make(map[Period]int, 8)
+	stride := max(length, len(times)/stretches)
+	for from := 1; from < len(times); from += stride {
+		for i := from; i < min(from+length, len(times)); i++ {
+			merit[nominalStep(Period(times[i]-times[i-1]))]++
 		}
 	}
+	delete(merit, 0)
 	var period Period
-	for step, count := range counts {
-		if count*4 > most && (period == 0 || step < period) {
+	for _, step := range slices.Sorted(maps.Keys(merit)) {
+		if step >= Day || Day%step == 0 && step != 45*Minute {
+			merit[step] *= 2
+		}
+		if merit[step] > merit[period] {
 			period = step
 		}
+	}
+	if period == 210*Minute { // 11:30 and 15:00: two hours of trading, and lunch
+		return 2 * Hour
 	}
 	return period
 }
@@ -112,7 +120,7 @@ func nominalStep(step Period) Period {
 	days := (step + Day/2) / Day
 	switch {
 	case step < Day-Hour:
-		return step
+		return max(0, step)
 	case days >= 25:
 		return (step + Month/2) / Month * Month
 	case days >= 6:

@@ -7,6 +7,7 @@ import (
 	"time"
 	_ "time/tzdata" // so that zones work on a host without a zone database
 
+	"github.com/chanlun-go/chanlun/internal/barfile"
 	"github.com/chanlun-go/chanlun/internal/msg"
 )
 
@@ -106,6 +107,13 @@ type Info struct {
 	Calendar  *Calendar // never nil on a Series
 	Synthetic bool      // generated, not market data
 	HasVolume bool
+
+	// Adjustment is what the file itself says of its prices, or "".
+	Adjustment Adjustment
+	// ZoneAssumed is true if the times state no zone, nothing else gave one, and so UTC stands in.
+	ZoneAssumed bool
+	// LabelAssumed is true if neither the options nor the file gave the label.
+	LabelAssumed bool
 }
 
 // Series is the clean bars of one symbol, in strictly ascending time.
@@ -115,7 +123,8 @@ type Series struct {
 	// Findings says what was repaired, dropped or inferred on the way in.
 	Findings []Finding
 
-	lines lineMap
+	lines    barfile.Lines
+	firstRow int // of lines, after a Slice
 }
 
 // New checks plain slices and returns them as a Series, without copying. Volume may be nil. What
@@ -149,8 +158,10 @@ func (s *Series) complete() (err error) {
 			return err
 		}
 	}
+	s.ZoneAssumed = s.ZoneAssumed || s.Location == nil && s.Calendar.Location() == nil
+	s.LabelAssumed = s.LabelAssumed || s.Label == ""
 	s.Location = cmp.Or(s.Location, s.Calendar.Location(), time.UTC)
-	s.Label = cmp.Or(s.Label, LabelClose)
+	s.Label = cmp.Or(s.Label, s.Calendar.Label(), LabelClose)
 	if s.Period == 0 {
 		s.Period = cmp.Or(detectPeriod(s.Time), Day)
 	}
@@ -198,13 +209,13 @@ func sound(open, high, low, closing, volume float64) bool {
 func (s *Series) Slice(from, to int) *Series {
 	out := *s
 	out.Columns = s.Columns.Slice(from, to)
-	out.lines.offset += from
+	out.firstRow += from
 	return &out
 }
 
 // Line returns the line of the file that bar i came from, or its record in a file that has no
 // lines, counting from 1. It is 0 for bars that were not read from a file.
-func (s *Series) Line(i int) int { return s.lines.line(i) }
+func (s *Series) Line(i int) int { return s.lines.Of(s.firstRow + i) }
 
 // Search returns the number of bars stamped before t, and whether the next is stamped t.
 func (c *Columns) Search(t int64) (i int, found bool) {
@@ -231,27 +242,11 @@ func (i Info) AppendTime(dst []byte, ms int64) []byte {
 
 // ParseTime reads a date, or a date and time. It is in the data's zone unless it states its own.
 func (i Info) ParseTime(text string) (int64, error) {
-	for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02 15:04", time.RFC3339} {
-		if t, err := time.ParseInLocation(layout, text, cmp.Or(i.Location, time.UTC)); err == nil {
-			return t.UnixMilli(), nil
+	if ms, wall, ok := barfile.ParseTime(text); ok {
+		if wall {
+			ms = barfile.ZoneTable(cmp.Or(i.Location, time.UTC)).Instant(ms)
 		}
+		return ms, nil
 	}
 	return 0, msg.Errorf("%q is not a time; write 2024-03-04 or 2024-03-04 09:35:00", text)
-}
-
-// lineMap gives each row's line in little memory: rows mostly lie on consecutive lines.
-type lineMap struct {
-	runs   []lineRun
-	offset int
-}
-
-type lineRun struct{ row, line int }
-
-func (m lineMap) line(row int) int {
-	row += m.offset
-	k := sort.Search(len(m.runs), func(k int) bool { return m.runs[k].row > row }) - 1
-	if k < 0 {
-		return 0
-	}
-	return m.runs[k].line + row - m.runs[k].row
 }

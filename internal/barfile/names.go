@@ -1,0 +1,341 @@
+package barfile
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/setting"
+)
+
+// headings lists each field's names, best first. The first is the one that this program writes.
+var headings = [numFields][]string{
+	Open:  strings.Fields("open open_price opening opening_price price_open px_open s_dq_open opnprc 开盘 开盘价 开盘价格 开盘点位 开盘指数 今开 今开盘 今开盘价 日开盘价 開盤 開盤價 始値 eröffnung 开 o"),
+	High:  strings.Fields("high high_price highest highest_price price_high px_high s_dq_high hiprc 最高 最高价 最高价格 最高点位 最高指数 日最高价 最高價 高値 hoch 高 h max"),
+	Low:   strings.Fields("low low_price lowest lowest_price price_low px_low s_dq_low loprc 最低 最低价 最低价格 最低点位 最低指数 日最低价 最低價 安値 tief 低 l min"),
+	Close: strings.Fields("close close_price closing closing_price price_close close/last px_last s_dq_close clsprc 收盘 收盘价 收盘价格 收盘点位 收盘指数 今收 今收盘 今收盘价 日收盘价 收盤 收盤價 終値 schluss 收 c"),
+	Volume: strings.Fields("volume vol real_volume base_volume total_volume trade_volume volume_traded turnover_vol volumefrom px_volume s_dq_volume dnshrtrd " +
+		"成交量 成交数量 成交股数 成交股數 交易量 总手 总量 出来高 volumen qty quantity size last_volume 现量 现手 手数 数量 量 v"),
+	Amount:    strings.Fields("amount money amt quote_volume quote_asset_volume total_turnover turnover_value s_dq_amount dnvaltrd 成交额 成交金额 成交額 成交金額 金额 总金额 交易额 turnover"),
+	PreClose:  strings.Fields("pre_close prev_close previous_close pre_close_price prev_close_price last_close s_dq_preclose 前收盘 前收盘价 前收 昨收 昨收盘 昨收价 昨收盘价"),
+	AdjFactor: strings.Fields("adj_factor adjust_factor adjustment_factor s_dq_adjfactor hfq_factor 复权因子 后复权因子 factor"),
+	LimitUp:   strings.Fields("limit_up high_limit up_limit upper_limit upper_limit_price 涨停价 涨停板价"),
+	LimitDown: strings.Fields("limit_down low_limit down_limit lower_limit lower_limit_price 跌停价 跌停板价"),
+	Funding:   strings.Fields("funding funding_rate 资金费率"),
+
+	Price:      strings.Fields("price last last_price trade_price latest current 成交价 成交价格 最新价 最新 现价 价格 成交 zuletzt"),
+	Bid:        strings.Fields("bid bid1 bid_price bid_price1 bid1_price best_bid best_bid_price bid_px bids[0].price b1 b1_p bp1 买一价 买1价 买一 买价 申买价一"),
+	Ask:        strings.Fields("ask ask1 ask_price ask_price1 ask1_price best_ask best_ask_price ask_px asks[0].price a1 a1_p ap1 sp1 卖一价 卖1价 卖一 卖价 申卖价一 offer"),
+	tickVolume: strings.Fields("tick_volume tickvol"),
+	adjustFlag: strings.Fields("adjustflag"),
+	millis:     strings.Fields("update_millisec 最后修改毫秒"),
+
+	Suspended: strings.Fields("suspended paused is_suspended is_paused suspend suspend_flag halted 停牌 是否停牌"),
+	ST:        strings.Fields("st is_st 是否st"),
+	Roll:      strings.Fields("roll is_roll 换月"),
+	Closed:    strings.Fields("closed is_closed"),
+	Synthetic: strings.Fields("synthetic"),
+	trading:   strings.Fields("trade_status is_trading 交易状态"),
+
+	Symbol: strings.Fields("symbol ts_code code ticker stock_code sec_code security_code wind_code s_info_windcode thscode order_book_id vt_symbol " +
+		"instrument instrument_id security contract pair stkcd 股票代码 证券代码 代码 合约代码 合约 指数代码 基金代码"),
+	Time: strings.Fields("time datetime date_time timestamp open_time time_open candle_begin_time start_time bob trade_time dt date action_day 业务日期 " +
+		"trade_date trading_date trading_day trade_day trade_dt trddt dtyyyymmdd day gmt_time local_time utc ts unix unix_timestamp epoch " +
+		"transact_time transaction_time update_time 时间 日期时间 交易时间 成交时间 开盘时间 日期 交易日期 交易日 最后修改时间 時間 日付 datum zeit t d " +
+		"close_time end_time eob 收盘时间"),
+	clock: {"clock"},
+}
+
+// meaning is a field, and how good a name for it a heading is: lower is better.
+type meaning struct {
+	field Field
+	rank  int
+}
+
+var meanings = func() map[string]meaning {
+	m := make(map[string]meaning)
+	for field, names := range headings {
+		for rank, name := range names {
+			m[plainHeading(name)] = meaning{Field(field), rank}
+		}
+	}
+	m["clock"] = meaning{Time, len(headings[Time])} // the values tell a clock from a date
+	return m
+}()
+
+// splitUnit separates a heading such as 成交额(万元) into its name and its unit.
+func splitUnit(heading string) (name, unit string) {
+	heading = strings.ToLower(width.Fold.String(heading))
+	if i := strings.IndexAny(heading, "([【"); i > 0 && strings.ContainsAny(heading[len(heading)-1:], ")]") || i > 0 && strings.HasSuffix(heading, "】") {
+		return heading[:i], heading[i:]
+	}
+	return heading, ""
+}
+
+// plainHeading drops a heading's case, unit and punctuation.
+func plainHeading(heading string) string {
+	name, _ := splitUnit(heading)
+	return strings.Join(words(name), "")
+}
+
+func words(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '%' })
+}
+
+// unitScale returns the multiple that a heading's unit states, as in 成交量(万股).
+func unitScale(heading string) float64 {
+	_, unit := splitUnit(heading)
+	switch {
+	case strings.Contains(unit, "亿"):
+		return 1e8
+	case strings.Contains(unit, "百万"):
+		return 1e6
+	case strings.Contains(unit, "万"):
+		return 1e4
+	case strings.Contains(unit, "千"):
+		return 1e3
+	}
+	return 1
+}
+
+// layout says what each column of a table means and how its cells are spelt.
+type layout struct {
+	names  []string // the headings, or nil
+	plain  []string // the same through plainHeading
+	column [numFields]int
+	stated [numFields]bool
+	twins  [numFields]bool // another column has an equally good name
+	times  []int           // the columns named like a time, best first
+
+	stamps stampFormat
+	comma  bool // the decimal mark is a comma
+	notes  []msg.Text
+}
+
+const absent = -1
+
+// newLayout finds the fields among headings, which may be nil. Stated columns come first.
+func newLayout(names []string, stated map[string]string) (*layout, error) {
+	l := &layout{names: names, plain: make([]string, len(names))}
+	for field := range l.column {
+		l.column[field] = absent
+	}
+	for i, name := range names {
+		l.plain[i] = plainHeading(name)
+		m, known := meanings[l.plain[i]]
+		switch {
+		case !known:
+		case m.field == Time:
+			l.times = append(l.times, i)
+		case !l.has(m.field) || m.rank < l.rank(l.column[m.field]):
+			l.column[m.field], l.twins[m.field] = i, false
+		case m.rank == l.rank(l.column[m.field]):
+			l.twins[m.field] = true
+		}
+	}
+	slices.SortStableFunc(l.times, func(a, b int) int { return l.rank(a) - l.rank(b) })
+	l.matchDecorated()
+	err := l.state(stated)
+	l.chooseKind()
+	return l, err
+}
+
+func (l *layout) rank(column int) int { return meanings[l.plain[column]].rank }
+func (l *layout) has(f Field) bool    { return l.column[f] != absent }
+
+// heading returns the plain heading of a field's column, or "".
+func (l *layout) heading(f Field) string {
+	if i := l.column[f]; i >= 0 && i < len(l.plain) {
+		return l.plain[i]
+	}
+	return ""
+}
+
+func (l *layout) hasHeading(plain string) bool { return slices.Contains(l.plain, plain) }
+
+// prices counts how many of the four prices have a column.
+func (l *layout) prices() (n int) {
+	for field := Open; field <= Close; field++ {
+		if l.has(field) {
+			n++
+		}
+	}
+	return n
+}
+
+// matchDecorated finds prices under headings such as AAPL.Open or "1. open". All four must carry
+// the same decoration, so that an adjusted close is never taken beside a raw open.
+func (l *layout) matchDecorated() {
+	if l.prices() == 4 && l.has(Volume) {
+		return
+	}
+	groups := make(map[string]map[Field]int)
+	for i, name := range l.names {
+		parts := slices.DeleteFunc(words(strings.ToLower(name)), func(w string) bool { return len(w) == 1 && isDigit(w[0]) })
+		k := slices.IndexFunc(parts, func(w string) bool { m, known := meanings[w]; return known && m.field <= Volume && len(w) > 2 })
+		if k < 0 {
+			continue
+		}
+		field := meanings[parts[k]].field
+		decoration := strings.Join(slices.Delete(parts, k, k+1), " ")
+		if field == Volume && k == 0 && !l.has(Volume) && isCurrency(name) {
+			l.column[Volume] = i
+		}
+		if groups[decoration] == nil {
+			groups[decoration] = make(map[Field]int)
+		}
+		groups[decoration][field] = i
+	}
+	maps.DeleteFunc(groups, func(_ string, group map[Field]int) bool {
+		_, hasVolume := group[Volume]
+		return len(group) < 4 || len(group) == 4 && hasVolume
+	})
+	if len(groups) != 1 || l.prices() > 0 {
+		return
+	}
+	for _, group := range groups {
+		for field, i := range group {
+			l.column[field] = i
+		}
+	}
+}
+
+// isCurrency reports whether a heading ends like "Volume BTC".
+func isCurrency(heading string) bool {
+	parts := words(heading)
+	last := parts[len(parts)-1]
+	return len(parts) == 2 && len(last) >= 3 && last == strings.ToUpper(last) && !strings.HasSuffix(last, "MA")
+}
+
+// chooseKind decides between bars, trades and quotes, and forgets the columns of the other kinds.
+func (l *layout) chooseKind() {
+	forget := func(fields ...Field) {
+		for _, f := range fields {
+			l.column[f] = absent
+		}
+	}
+	quotes := l.has(Bid) && l.has(Ask) && (l.has(Price) || l.prices() < 4) && !l.stated[Close]
+	if quotes || l.stated[Price] { // a snapshot's open, high and low are the day's
+		forget(Open, High, Low, Close)
+	}
+	if !quotes || l.stated[Price] {
+		forget(Bid, Ask)
+	}
+	if l.prices() == 3 && !l.has(Close) {
+		l.column[Close] = l.column[Price]
+	}
+	if l.prices() > 0 {
+		forget(Price)
+		return
+	}
+	if !l.has(Volume) && l.heading(Amount) == "amount" { // crypto trades call their size so
+		l.column[Volume] = l.column[Amount]
+	}
+	forget(Amount, PreClose, AdjFactor, LimitUp, LimitDown, Funding, Suspended, ST, Roll, trading)
+}
+
+// complete reports whether the layout has the columns of bars, trades or quotes.
+func (l *layout) complete() bool {
+	return l.prices() == 4 || (l.has(Price) || l.has(Bid)) && (len(l.times) > 0 || l.has(Time))
+}
+
+// check explains what an incomplete or ambiguous layout lacks.
+func (l *layout) check() error {
+	var lacking []Field
+	for field := Open; field <= Close; field++ {
+		if !l.has(field) {
+			lacking = append(lacking, field)
+		} else if l.twins[field] && !l.stated[field] {
+			return msg.Errorf("more than one column is headed %q; choose by number, as in data.columns: {%s: %d}",
+				l.names[l.column[field]], field, l.column[field]+1)
+		}
+	}
+	if l.complete() {
+		return nil
+	}
+	return msg.Errorf("there is no column for %s among %s; name it in data.columns, as in {%s: HEADING}",
+		msg.Join(lacking), shown(strings.Join(l.names, ", "), 200), lacking[0])
+}
+
+// state applies data.columns, where each value is a heading, a number from 1, or none.
+func (l *layout) state(stated map[string]string) error {
+	for _, key := range slices.Sorted(maps.Keys(stated)) {
+		field, name := statedField(key, stated), strings.TrimSpace(stated[key])
+		i := slices.IndexFunc(l.names, func(heading string) bool { return strings.EqualFold(heading, width.Fold.String(name)) })
+		if i < 0 {
+			i = slices.Index(l.plain, plainHeading(name))
+		}
+		if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= maxColumns {
+			i = number - 1
+		} else if i < 0 && name != "none" {
+			return msg.Errorf("data.columns.%s is %q, but no column has that heading among %s", key, name, shown(strings.Join(l.names, ", "), 200))
+		}
+		for other := range l.column {
+			if l.column[other] == i && !l.stated[other] {
+				l.column[other] = absent
+			}
+		}
+		l.column[field], l.stated[field] = i, true
+		if field == Volume {
+			l.column[tickVolume] = absent
+		}
+	}
+	return nil
+}
+
+// statedField returns the field that a key of data.columns names. Beside date, time is the clock.
+func statedField(key string, stated map[string]string) Field {
+	if _, hasDate := stated["date"]; key == "time" && hasDate {
+		return clock
+	}
+	return meanings[plainHeading(key)].field
+}
+
+// columnKeys are the keys of data.columns.
+var columnKeys = strings.Fields("time date open high low close volume amount pre_close adj_factor limit_up limit_down funding " +
+	"suspended st roll symbol closed price bid ask")
+
+// Validate reports the first option that has no meaning, by its key in a spec.
+func (o Options) Validate() error {
+	for _, key := range slices.Sorted(maps.Keys(o.Columns)) {
+		if err := setting.OneOf("data.columns", key, columnKeys); err != nil {
+			return err
+		}
+	}
+	if _, err := newStampFormat(o.DateFormat); err != nil {
+		return err
+	}
+	_, err := namedEncoding(o.Encoding)
+	return err
+}
+
+// label returns which end of a bar the headings say that its time names, or "".
+func (l *layout) label() string {
+	switch l.heading(Time) {
+	case "opentime", "timeopen", "candlebegintime", "starttime", "bob", "开盘时间", "gmttime", "localtime":
+		return "open"
+	case "closetime", "endtime", "eob", "收盘时间":
+		return "close"
+	}
+	metaTrader := l.has(tickVolume)
+	vnpy := l.hasHeading("exchange") && l.hasHeading("openinterest") && l.heading(Time) == "datetime"
+	yahoo := l.hasHeading("adjclose") || l.hasHeading("stocksplits")
+	if metaTrader || vnpy || yahoo {
+		return "open"
+	}
+	return ""
+}
+
+// shown returns text from a file, cut to at most limit characters for a message.
+func shown[T string | []byte](text T, limit int) string {
+	runes := []rune(string(text[:min(len(text), 4*limit+4)]))
+	if len(runes) > limit {
+		return string(runes[:limit]) + "…"
+	}
+	return string(runes)
+}

@@ -1,0 +1,236 @@
+// Package barfile turns the files that vendors and people write into tables of numbers, and writes
+// tables back out. It recognises formats by content, and leaves judging the numbers to package data.
+//
+//	file ─▶ unpack ─┬─ text, and workbooks and JSON rewritten as text ─▶ layout ─▶ rows ─┐
+//	                ├─ Parquet, Arrow ─▶ vectors ─▶ layout ──────────────────────────────┼─▶ Table
+//	                └─ TongDaXin records ────────────────────────────────────────────────┘
+//
+// Whatever has two readings, such as 01/02/2024 or 1,234, is settled once for the whole file from
+// evidence in it. Without evidence the file is refused, with the name of the setting that decides.
+package barfile
+
+import (
+	"math"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+)
+
+// Limits on input, far above real use. They keep damaged files from exhausting memory.
+const (
+	maxLine     = 1 << 20
+	maxColumns  = 4096
+	maxRows     = 500_000_000
+	maxUnpacked = 64 << 30
+	maxRatio    = 200      // of unpacked to packed size,
+	smallData   = 64 << 20 // once the unpacked data is larger than this
+	maxNesting  = 3        // of archives
+)
+
+// Field is the meaning of a column.
+type Field int8
+
+// The fields. Those before Time are held as numbers; a flag is 0 or 1.
+const (
+	Open Field = iota
+	High
+	Low
+	Close
+	Volume
+	Amount
+	PreClose
+	AdjFactor
+	LimitUp
+	LimitDown
+	Funding
+
+	Price // of a trade
+	Bid
+	Ask
+	tickVolume // MetaTrader's count of ticks, which stands in for a volume of zero
+	adjustFlag // BaoStock's code for the adjustment
+	millis     // of the second, in a column of its own
+
+	Suspended
+	ST
+	Roll
+	Closed
+	Synthetic
+	trading // the opposite of Suspended
+
+	Symbol // an index into Table.Symbols
+	Time
+	clock // the time of day, in a column of its own
+	numFields
+
+	ignored Field = -1
+)
+
+func (f Field) isFlag() bool { return Suspended <= f && f <= trading }
+
+// String returns the name that a spec and a written file use for f.
+func (f Field) String() string { return headings[f][0] }
+
+// NoTime stands for a missing time.
+const NoTime = math.MinInt64
+
+// Options is what the user has stated about a file. The zero value detects everything.
+type Options struct {
+	Columns    map[string]string
+	DateFormat string
+	Decimal    string // point or comma
+	Encoding   string
+	Sheet      string
+	Lenient    bool // record unreadable rows as problems instead of failing on the first
+	Progress   func(done, total int64)
+}
+
+// Meta is what a file says about its bars. Every field may be empty.
+type Meta struct {
+	Symbol    string `json:"symbol,omitempty"`
+	Period    string `json:"period,omitempty"`
+	Label     string `json:"label,omitempty"`    // open or close
+	Adjusted  string `json:"adjusted,omitempty"` // none, forward or backward
+	Synthetic bool   `json:"synthetic,omitempty"`
+
+	Zone      *time.Location `json:"-"`
+	LabelHint string         `json:"-"` // the habit of such files, weaker than the market's
+	from1904  bool           // the workbook counts its dates from 1904
+}
+
+// Table is the rows of one file, in its order and with its faults.
+type Table struct {
+	Meta
+	File string
+	// Time is in milliseconds: on the local clock if Wall is set, otherwise Unix time.
+	Time []int64
+	Wall bool
+	// Values holds the fields that the file has; the rest are nil. A missing value is NaN.
+	Values       [Time][]float64
+	Symbols      []string
+	SymbolStated bool // Symbol is from the content, not from the name of the file
+
+	Lines    Lines
+	HasLines bool // Lines counts lines of text, not records
+	Problems []Problem
+	Notes    []msg.Text // what was inferred, and might be wrong
+	Pieces   []Piece    // the files of a joined table, whose lines are numbered straight through
+}
+
+// Piece is one file of a joined table.
+type Piece struct {
+	File        string
+	Row         int // its first
+	linesBefore int
+}
+
+// Problem is a line that gave no row.
+type Problem struct {
+	Line      int
+	Malformed bool // it should have been a row; otherwise it is text among the rows
+	Detail    msg.Text
+}
+
+// Lines gives each row's line in little memory, since rows mostly lie on consecutive lines.
+type Lines []lineRun
+
+type lineRun struct{ row, line, step int32 }
+
+// Add records the line of the next row. Rows after the last one added continue its run.
+func (l *Lines) Add(row, line int) {
+	if n := len(*l); n > 0 {
+		last := &(*l)[n-1]
+		if int(last.row)+1 == row {
+			last.step = int32(line) - last.line
+		}
+		if last.at(row) == line {
+			return
+		}
+	}
+	*l = append(*l, lineRun{int32(row), int32(line), 1})
+}
+
+func (r lineRun) at(row int) int { return int(r.line) + (row-int(r.row))*int(r.step) }
+
+// Of returns the line of a row, or 0 if none was recorded.
+func (l Lines) Of(row int) int {
+	k := sort.Search(len(l), func(k int) bool { return int(l[k].row) > row })
+	if k == 0 {
+		return 0
+	}
+	return l[k-1].at(row)
+}
+
+// Error is a fault in a file, at a line if Line is not 0.
+type Error struct {
+	File     string
+	Line     int
+	HasLines bool
+	Cause    error
+}
+
+func (e *Error) Error() string { return e.Localize(msg.English) }
+func (e *Error) Unwrap() error { return e.Cause }
+
+// Localize implements [msg.Localizer].
+func (e *Error) Localize(l msg.Lang) string {
+	switch {
+	case e.Line == 0:
+		return e.File + ": " + l.Of(e.Cause)
+	case e.HasLines:
+		return l.Sprintf("%s, line %d: %v", e.File, e.Line, e.Cause)
+	}
+	return l.Sprintf("%s, row %d: %v", e.File, e.Line, e.Cause)
+}
+
+// ErrorAt returns an error about a line of the table's file.
+func (t *Table) ErrorAt(line int, detail msg.Text) error {
+	file, line := t.Locate(line)
+	return &Error{file, line, t.HasLines, msg.Errorf("%v", detail)}
+}
+
+// finish folds the fields that only stand in for others into those.
+func (t *Table) finish(l *layout) {
+	t.applyUnits(l)
+	v := &t.Values
+	positive := func(x float64) bool { return x > 0 }
+	if v[tickVolume] != nil && !slices.ContainsFunc(v[Volume], positive) {
+		v[Volume] = v[tickVolume]
+	}
+	// "turnover" is the amount to some vendors and a percentage to others.
+	if l.heading(Amount) == "turnover" && !slices.ContainsFunc(v[Amount], func(x float64) bool { return x > 100 }) {
+		v[Amount] = nil
+	}
+	if v[Suspended] == nil && v[trading] != nil {
+		v[Suspended] = v[trading]
+		for i, x := range v[trading] {
+			v[Suspended][i] = 1 - x
+		}
+	}
+	for i, x := range v[millis] {
+		if t.Time[i] != NoTime && t.Time[i]%1000 == 0 && x > 0 && x < 1000 {
+			t.Time[i] += int64(x)
+		}
+	}
+	if len(v[adjustFlag]) > 0 {
+		t.Adjusted = map[float64]string{1: "backward", 2: "forward", 3: "none"}[v[adjustFlag][0]]
+	}
+	t.Synthetic = t.Synthetic || slices.ContainsFunc(v[Synthetic], positive)
+	v[tickVolume], v[trading], v[millis], v[adjustFlag], v[Synthetic] = nil, nil, nil, nil, nil
+	t.Notes = append(t.Notes, l.notes...)
+}
+
+// unpackLimit returns how many bytes packed bytes may unpack to.
+func unpackLimit(packed int64) int64 { return min(maxUnpacked, max(smallData, packed*maxRatio)) }
+
+func errTooLarge(limit int64) error {
+	return msg.Errorf("it unpacks to more than %d MiB, the limit for a file of its size; if it is sound, unpack it first", limit>>20)
+}
+
+func errTooManyRows() error {
+	return msg.Errorf("it has more than %d rows, which is the limit; split it", maxRows)
+}
+
+func errNoRows() error { return msg.Errorf("it holds no bars; export it again") }

@@ -1,0 +1,162 @@
+package barfile
+
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/zone"
+)
+
+// A TongDaXin (通达信) file is bare records of eight little-endian words: time, open, high, low,
+// close, amount, volume and a spare. Prices are float32 or scaled integers. In futures files the
+// amount's place holds the open interest, as an integer.
+const tdxRecordSize = 32
+
+type tdxRecord [8]uint32
+
+func newTDXRecord(b []byte) (r tdxRecord) {
+	for i := range r {
+		r[i] = binary.LittleEndian.Uint32(b[4*i:])
+	}
+	return r
+}
+
+// time reads yyyymmdd, or a packed date in the low half and the minute of the day in the high half.
+func (r tdxRecord) time(daily bool) (ms int64, ok bool) {
+	word := int64(r[0])
+	if daily {
+		day, ok := civilDay(word/10000, word/100%100, word%100)
+		return day * zone.Day, ok && word >= 19000101 && word < 21000101
+	}
+	date, minute := word&0xffff, word>>16
+	day, ok := civilDay(date/2048+2004, date%2048/100, date%2048%100)
+	return day*zone.Day + minute*zone.Minute, ok && minute <= 1440
+}
+
+// tdxKind reports whether the first records all have the times of daily bars, or of minute bars.
+func tdxKind(start []byte) (daily, minutes bool) {
+	var days, times, n int
+	for ; len(start) >= tdxRecordSize; start, n = start[tdxRecordSize:], n+1 {
+		r := newTDXRecord(start)
+		if _, ok := r.time(true); ok {
+			days++
+		}
+		if _, ok := r.time(false); ok {
+			times++
+		}
+	}
+	daily = days*10 > n*9
+	return daily, !daily && times*10 > n*9
+}
+
+func isTDX(start []byte) bool {
+	daily, minutes := tdxKind(start)
+	return (daily || minutes) && wideEncoding(start) == nil
+}
+
+// isFloatWord tells a float32 from an integer: as an integer it would be over 800 million.
+func isFloatWord(word uint32) bool { return word >= 0x30000000 }
+
+func readTDX(s source) (*Table, error) {
+	if s.size%tdxRecordSize != 0 {
+		return nil, errDamaged("TongDaXin", msg.New("%d bytes are not a whole number of 32-byte records", s.size))
+	}
+	if s.size/tdxRecordSize > maxRows {
+		return nil, errTooManyRows()
+	}
+	in := bufio.NewReaderSize(s.stream(), 64<<10)
+	start, _ := in.Peek(1024)
+	daily, _ := tdxKind(start)
+	t := &Table{Meta: Meta{Label: "close", Adjusted: "none"}, File: s.name, Wall: true, Time: make([]int64, s.size/tdxRecordSize)}
+	t.Lines.Add(0, 1)
+	for field := Open; field <= Amount; field++ {
+		t.Values[field] = make([]float64, len(t.Time))
+	}
+	var (
+		buffer            [tdxRecordSize]byte
+		floats, hasAmount bool
+	)
+	for i := range t.Time {
+		if _, err := io.ReadFull(in, buffer[:]); err != nil {
+			return nil, err
+		}
+		r := newTDXRecord(buffer[:])
+		var ok bool
+		if t.Time[i], ok = r.time(daily); !ok {
+			return nil, t.ErrorAt(i+1, msg.New("%v", errDamaged("TongDaXin", msg.New("the record has no date"))))
+		}
+		for field := Open; field <= Close; field++ {
+			word := r[1+field]
+			if t.Values[field][i] = float64(word); isFloatWord(word) {
+				t.Values[field][i], floats = fromFloat32(math.Float32frombits(word)), true
+			}
+		}
+		t.Values[Amount][i], t.Values[Volume][i] = float64(math.Float32frombits(r[5])), float64(r[6])
+		hasAmount = hasAmount || isFloatWord(r[5])
+	}
+	if !hasAmount {
+		t.Values[Amount] = nil
+	}
+	if !floats {
+		t.scalePrices()
+	}
+	return t, nil
+}
+
+// finerTicks matches the codes whose prices have three decimals: funds, bonds and Shanghai B shares.
+var (
+	finerTicks = regexp.MustCompile(`^(sh(5|900|1[0-4]|01|20)|sz1[0-8])`)
+	indexCode  = regexp.MustCompile(`^(sh(000|88|99)|sz39|bj899)`)
+	tdxCode    = regexp.MustCompile(`^(sh|sz|bj)\d{6}$`)
+)
+
+// scalePrices turns integer prices into yuan. The file does not say how many decimals they have, but
+// amount ÷ volume does, up to whether the volume counts shares or lots; the code settles the rest.
+func (t *Table) scalePrices() {
+	code := strings.ToLower(SymbolFromName(t.File))
+	scale := 100.0
+	if finerTicks.MatchString(code) {
+		scale = 1000
+	}
+	measured := t.measuredScale()
+	switch {
+	case indexCode.MatchString(code):
+	case measured == 100 || measured == 1000 || measured == 10000:
+		scale = measured
+	case measured == 10: // thousandths, with the volume in lots
+		scale = 1000
+	case !tdxCode.MatchString(code) || scale == 1000:
+		t.Notes = append(t.Notes, msg.New("the file does not say how many decimals its prices have; they were divided by %v, which gives a last close of %v",
+			scale, t.Values[Close][len(t.Time)-1]/scale))
+	}
+	for _, column := range t.Values[:Close+1] {
+		for i := range column {
+			column[i] /= scale
+		}
+	}
+}
+
+// measuredScale returns the power of ten by which nearly every close exceeds amount ÷ volume, or 0.
+func (t *Table) measuredScale() float64 {
+	var ratios []float64
+	for i, amount := range t.Values[Amount] {
+		if ratio := t.Values[Close][i] * t.Values[Volume][i] / amount; ratio > 0 && !math.IsInf(ratio, 0) {
+			ratios = append(ratios, ratio)
+		}
+	}
+	if len(ratios) == 0 {
+		return 0
+	}
+	slices.Sort(ratios)
+	scale := math.Pow(10, math.Round(math.Log10(ratios[len(ratios)/2])))
+	if ratios[len(ratios)/4] < 0.95*scale || ratios[len(ratios)*3/4] > 1.05*scale {
+		return 0
+	}
+	return scale
+}

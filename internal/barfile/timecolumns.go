@@ -1,0 +1,208 @@
+package barfile
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/zone"
+)
+
+// row is the cells of one line.
+type row [][]byte
+
+func (r row) cell(i int) []byte {
+	if i < 0 || i >= len(r) {
+		return nil
+	}
+	return r[i]
+}
+
+// timeColumn is what a sample shows about a column that may hold times.
+type timeColumn struct {
+	index                    int
+	filled, dates, clocks    int  // how many cells are not missing, and of those how many read as each
+	timed, serial, countsUp  bool // some date has a time of day; is a serial; every step is one day
+	clockDigits, exponentLen int
+}
+
+func (f *stampFormat) survey(sample []row, index int) timeColumn {
+	c := timeColumn{index: index, countsUp: true}
+	var last int64
+	for _, r := range sample {
+		cell := r.cell(index)
+		if isMissing(cell) {
+			continue
+		}
+		c.filled++
+		if s := f.parse(cell); s.kind != notAStamp {
+			c.timed = c.timed || s.ms%zone.Day != 0 || s.kind == ruinedStamp || s.kind == openOrder && bytes.ContainsRune(cell, ':')
+			c.serial = c.serial || s.kind == serialStamp
+			c.countsUp = c.countsUp && (c.dates == 0 || s.ms-last == zone.Day)
+			c.dates, last = c.dates+1, s.ms
+			c.exponentLen = max(c.exponentLen, bytes.Index(bytes.ToUpper(cell), []byte("E+")))
+		}
+		if _, ok := f.parseClock(cell); ok || leadingDigits(cell) == len(cell) && len(cell) <= 4 && c.clockDigits > 4 {
+			c.clocks++
+			c.clockDigits = max(c.clockDigits, clockWidth(leadingDigits(cell)))
+		}
+	}
+	return c
+}
+
+func (c timeColumn) holdsDates() bool  { return c.dates*2 > c.filled }
+func (c timeColumn) holdsClocks() bool { return c.clocks*2 > c.filled }
+
+// findTime chooses the column of times, or the pair of date and clock. Headings only nominate:
+// "time" is a date to one vendor, a clock to another and an epoch to a third.
+func (l *layout) findTime(sample []row, width int) error {
+	var named []timeColumn
+	if l.stated[Time] {
+		l.times = append([]int{l.column[Time]}, slices.DeleteFunc(l.times, func(i int) bool { return i == l.column[Time] })...)
+	}
+	for _, i := range l.times {
+		named = append(named, l.stamps.survey(sample, i))
+	}
+	date, found := bestDate(named)
+	switch {
+	case l.stated[Time]:
+		date = named[0]
+	case !found:
+		date, found = l.unnamedDate(sample, width)
+		if !found && len(named) == 0 {
+			return msg.Errorf("no column holds times; name it in data.columns, as in {time: HEADING}")
+		}
+		if !found {
+			date = named[0] // its first row will say what is wrong with it
+		}
+	}
+	l.column[Time], l.stamps.exponents = date.index, l.stamps.exponents || date.exponentLen > len("1.70027")
+	if l.stated[clock] {
+		l.stamps.clockDigits = l.stamps.survey(sample, l.column[clock]).clockDigits
+		return nil
+	}
+	for _, c := range named {
+		if !date.timed && c.index != date.index && c.holdsClocks() && (!c.holdsDates() || c.serial && !date.serial || c.dates < c.clocks) {
+			l.column[clock], l.stamps.clockDigits = c.index, c.clockDigits
+			break
+		}
+	}
+	return l.checkTenDigits(sample)
+}
+
+// bestDate prefers a column with the time of day to one without, and anything to a serial, which a
+// clock such as 93500 resembles. The times at which bars end count only if nothing else does.
+func bestDate(columns []timeColumn) (best timeColumn, found bool) {
+	merit := func(c timeColumn) int {
+		switch {
+		case c.serial && c.holdsClocks():
+			return 1
+		case !c.timed:
+			return 2
+		}
+		return 3
+	}
+	for _, c := range columns {
+		if c.holdsDates() && (!found || merit(c) > merit(best)) {
+			best, found = c, true
+		}
+	}
+	return best, found
+}
+
+// unnamedDate looks for times under no heading that says so, as pandas writes its index. Bare
+// numbers pass only in the first column, and not if they merely count the rows.
+func (l *layout) unnamedDate(sample []row, width int) (timeColumn, bool) {
+	var columns []timeColumn
+	for i := range width {
+		if slices.Contains(l.column[:], i) {
+			continue
+		}
+		c := l.stamps.survey(sample, i)
+		bare := isNumber(sample[len(sample)-1].cell(i))
+		unnamed := i == 0 || i < len(l.plain) && (l.plain[i] == "" || l.plain[i] == "indexlevel0" || l.plain[i] == "index")
+		if (!bare || unnamed) && (!c.serial || !c.countsUp) {
+			columns = append(columns, c)
+		}
+	}
+	return bestDate(columns)
+}
+
+// checkTenDigits refuses times such as 2024010209, which are hours of 2024 or seconds of 2034.
+func (l *layout) checkTenDigits(sample []row) error {
+	if l.stamps.pattern != "" || l.stamps.unit != 0 {
+		return nil
+	}
+	var cell []byte
+	for _, r := range sample {
+		cell = r.cell(l.column[Time])
+		if len(cell) != 10 || leadingDigits(cell) != 10 {
+			return nil
+		}
+		hourly := compactStamp(append(cell[:10:10], "00"...)).ok()
+		shortYear := len(sample) >= 8 && compactStamp(append([]byte("20"), cell...)).ok()
+		if !hourly && !shortYear {
+			return nil
+		}
+	}
+	return msg.Errorf("the time %q may be a date or a count of seconds; set data.date_format to unix, or to a pattern such as %%Y%%m%%d%%H or %%y%%m%%d%%H%%M", cell)
+}
+
+// settleOrder finds whether dates have the day or the month first, reading only as far as it must.
+// An order is out once a date is impossible in it. Failing that, one alone may keep the dates in sequence.
+func (l *layout) settleOrder(cells iter.Seq[[]byte]) error {
+	type reading struct {
+		stampFormat
+		last     stamp
+		up, down bool
+	}
+	readings := []reading{{stampFormat: stampFormat{order: "dmy"}}, {stampFormat: stampFormat{order: "mdy"}}, {stampFormat: stampFormat{order: "ymd"}}}
+	var example []byte
+	for cell := range cells {
+		if l.stamps.parse(cell).kind != openOrder || !slices.ContainsFunc(readings, func(r reading) bool { return r.parse(cell).ok() }) {
+			continue
+		}
+		if example == nil {
+			example = bytes.Clone(cell)
+		}
+		readings = slices.DeleteFunc(readings, func(r reading) bool { return !r.parse(cell).ok() })
+		for i := range readings {
+			r := &readings[i]
+			s := r.parse(cell)
+			step := zone.FloorDiv(s.ms, zone.Day) - zone.FloorDiv(r.last.ms, zone.Day)
+			r.up, r.down, r.last = r.up || r.last.ok() && step > 0, r.down || r.last.ok() && step < 0, s
+		}
+		if len(readings) == 1 {
+			l.stamps.order = readings[0].order
+			return nil
+		}
+	}
+	readings = slices.DeleteFunc(readings, func(r reading) bool { return r.up && r.down })
+	dotted := len(example) >= 10 && example[2] == '.' && example[5] == '.' && leadingDigits(example[6:]) == 4 // no country writes these month first
+	switch {
+	case example == nil:
+		return nil
+	case len(readings) != 1 && (!dotted || len(readings) == 0):
+		return msg.Errorf("%v", stamp{kind: openOrder}.fault(example))
+	}
+	l.stamps.order = readings[0].order
+	l.notes = append(l.notes, msg.New("dates such as %q were read in the order %s; set data.date_format if that is wrong", example, l.stamps.order))
+	return nil
+}
+
+// settleStamps learns how times are written from a sample, and from all the cells if need be. It
+// returns the first time, whose kind the others must share.
+func (l *layout) settleStamps(sample []row, all iter.Seq[[]byte]) (first stamp, err error) {
+	if slices.ContainsFunc(sample, func(r row) bool { return l.stamps.parse(r.cell(l.column[Time])).kind == openOrder }) {
+		if err := l.settleOrder(all); err != nil {
+			return first, err
+		}
+	}
+	for _, r := range sample {
+		if first = l.stamps.parse(r.cell(l.column[Time])); first.ok() {
+			return first, nil
+		}
+	}
+	return stamp{kind: wallStamp}, nil
+}

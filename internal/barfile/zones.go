@@ -1,0 +1,86 @@
+package barfile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chanlun-go/chanlun/internal/zone"
+)
+
+// zoneTables holds the zones met so far, since each of thousands of files may ask for the same one.
+var zoneTables sync.Map // *time.Location to *zone.Table
+
+var zonesByName sync.Map // string to *time.Location
+
+// ZoneTable returns the fast table of a zone.
+func ZoneTable(location *time.Location) *zone.Table {
+	table, found := zoneTables.Load(location)
+	if !found {
+		table, _ = zoneTables.LoadOrStore(location, zone.New(location))
+	}
+	return table.(*zone.Table)
+}
+
+// LoadZone returns the zone with a name such as Asia/Shanghai, or an offset such as UTC+8 or +08:00.
+// It returns nil for anything else, the host's own zone included.
+func LoadZone(name string) *time.Location {
+	if location, found := zonesByName.Load(name); found {
+		return location.(*time.Location)
+	}
+	var location *time.Location
+	w := stampWords{namedUTC: strings.HasPrefix(name, "+") || strings.HasPrefix(name, "-")}
+	switch {
+	case name == "" || name == "Local":
+	case w.scan([]byte(name)) && w.hasOffset && w.count == 0 && !w.hasClock && (w.offset == 0 || strings.ContainsAny(name, "+-")):
+		location = fixedZone(int(w.offset))
+	default:
+		location, _ = time.LoadLocation(name)
+	}
+	if location == nil {
+		return nil
+	}
+	stored, _ := zonesByName.LoadOrStore(name, location)
+	return stored.(*time.Location)
+}
+
+func fixedZone(seconds int) *time.Location {
+	if seconds == 0 {
+		return time.UTC
+	}
+	return time.FixedZone(offsetName(seconds), seconds)
+}
+
+func offsetName(seconds int) string {
+	sign := '+'
+	if seconds < 0 {
+		sign, seconds = '-', -seconds
+	}
+	return fmt.Sprintf("%c%02d:%02d", sign, seconds/3600, seconds/60%60)
+}
+
+// seasonalZones are the zones tried on times whose offset changes.
+var seasonalZones = []string{
+	"America/New_York", "America/Chicago", "America/Los_Angeles", "America/Sao_Paulo", "Europe/London",
+	"Europe/Berlin", "Europe/Athens", "Europe/Moscow", "Asia/Shanghai", "Australia/Sydney",
+}
+
+// zoneOfOffsets returns a zone in which every stamp shows the offset that it was written with, or
+// nil if there is none.
+func zoneOfOffsets(stamps []stamp) *time.Location {
+	if len(stamps) == 0 {
+		return nil
+	}
+	if !slices.ContainsFunc(stamps, func(s stamp) bool { return s.offset != stamps[0].offset }) {
+		return LoadZone(offsetName(int(stamps[0].offset)))
+	}
+	for _, name := range seasonalZones {
+		z := ZoneTable(LoadZone(name))
+		if !slices.ContainsFunc(stamps, func(s stamp) bool { return z.Wall(s.ms)-s.ms != int64(s.offset)*1000 }) {
+			return z.Location()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,262 @@
+package data
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/chanlun-go/chanlun/internal/barfile"
+	"github.com/chanlun-go/chanlun/internal/msg"
+)
+
+var errNoBars = msg.Errorf("no bar is left once its faulty rows are dropped; run \"chanlun data check\" on it, or export it again")
+
+// cleaner turns the rows of one symbol into a Series, by the policies in the options.
+type cleaner struct {
+	options Options
+	table   *barfile.Table
+	series  *Series
+	faults  faultLog
+}
+
+func newCleaner(t *barfile.Table, o Options) (*cleaner, error) {
+	info, err := describe(t, o)
+	c := &cleaner{options: o, table: t, series: &Series{Info: info}}
+	c.faults = faultLog{table: t, lenient: o.Lenient}
+	for _, note := range t.Notes {
+		c.series.addFinding(KindLayout, Note, note)
+	}
+	return c, err
+}
+
+// describe settles what the options, the file and the market say about the bars, in that order.
+func describe(t *barfile.Table, o Options) (info Info, err error) {
+	info = Info{Symbol: cmp.Or(o.Symbol, t.Symbol), File: t.File, Period: o.Period, Synthetic: t.Synthetic}
+	if info.Calendar, err = NewCalendar(o.Market, info.Symbol, o.CalendarOptions); err != nil {
+		return info, err
+	}
+	if stored, err := ParsePeriod(t.Period); err == nil && info.Period == 0 {
+		info.Period = stored
+	}
+	if stated := Adjustment(t.Adjusted); stated == Unadjusted || stated.applied() {
+		info.Adjustment = stated
+	}
+	info.Location = cmp.Or(barfile.LoadZone(o.Timezone), info.Calendar.Location(), t.Zone)
+	info.ZoneAssumed, info.Location = info.Location == nil && t.Wall, cmp.Or(info.Location, time.UTC)
+	if info.Label = cmp.Or(o.Label, Label(t.Label)); info.Label != LabelOpen && info.Label != LabelClose {
+		info.Label, info.LabelAssumed = cmp.Or(info.Calendar.Label(), Label(t.LabelHint), LabelClose), true
+	}
+	return info, nil
+}
+
+func (c *cleaner) clean() error {
+	c.reportProblems()
+	c.dropTimeless()
+	if err := c.orderTimes(); err != nil {
+		return err
+	}
+	c.fillVolume()
+	c.mendRows()
+	c.dropDuplicates()
+	if err := c.faults.err(); err != nil {
+		return err
+	}
+	if c.table.Len() == 0 {
+		return &barfile.Error{File: c.table.File, Cause: errNoBars}
+	}
+	s := c.series
+	s.Columns = columnsOf(c.table)
+	s.Findings = append(s.Findings, c.faults.findings()...)
+	if c.table.Pieces == nil {
+		s.lines = c.table.Lines
+	}
+	return s.complete()
+}
+
+func (c *cleaner) reportProblems() {
+	for _, p := range c.table.Problems {
+		rule := skippedText
+		if p.Malformed {
+			rule = malformedRow
+		}
+		c.faults.add(rule, p.Line, 0, func() msg.Text { return p.Detail })
+	}
+}
+
+// note records a fault in row i.
+func (c *cleaner) note(rule faultRule, i int, detail func() msg.Text) {
+	at := c.table.Time[i]
+	if at == barfile.NoTime {
+		at = 0
+	}
+	c.faults.add(rule, c.table.Lines.Of(i), at, detail)
+}
+
+// keep drops the rows for which wanted is false. wanted sees the rows in order, where they were.
+func (c *cleaner) keep(from int, wanted func(i int) bool) {
+	var rows []int32
+	for i := from; i < c.table.Len(); i++ {
+		switch ok := wanted(i); {
+		case !ok && rows == nil:
+			rows = rowNumbers(c.table.Len())[:i]
+		case ok && rows != nil:
+			rows = append(rows, int32(i))
+		}
+	}
+	if rows != nil {
+		c.table.Select(rows)
+	}
+}
+
+func rowNumbers(n int) []int32 {
+	rows := make([]int32, n)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}
+
+func (c *cleaner) dropTimeless() {
+	if first := slices.Index(c.table.Time, barfile.NoTime); first >= 0 {
+		c.keep(first, func(i int) bool {
+			if c.table.Time[i] != barfile.NoTime {
+				return true
+			}
+			c.note(c.options.missingRule(), i, func() msg.Text { return msg.New("the row has no time") })
+			return false
+		})
+	}
+}
+
+// fillVolume gives zeros to a table that has no volume at all.
+func (c *cleaner) fillVolume() {
+	volume := &c.table.Values[barfile.Volume]
+	if !slices.ContainsFunc(*volume, isFinite) {
+		*volume = make([]float64, c.table.Len())
+	}
+}
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func (c *cleaner) mendRows() {
+	v := &c.table.Values
+	n := c.table.Len()
+	open, high, low, closes, volume := v[barfile.Open][:n], v[barfile.High][:n], v[barfile.Low][:n], v[barfile.Close][:n], v[barfile.Volume][:n]
+	for first := range n {
+		if low[first] <= 0 || !sound(open[first], high[first], low[first], closes[first], volume[first]) {
+			c.keep(first, func(i int) bool {
+				return low[i] > 0 && sound(open[i], high[i], low[i], closes[i], volume[i]) || c.mendRow(i)
+			})
+			return
+		}
+	}
+}
+
+// mendRow applies the policies to a row that is not plainly sound, and reports whether it stays.
+func (c *cleaner) mendRow(i int) bool {
+	v, o := &c.table.Values, c.options
+	open, high, low, closing, volume := v[barfile.Open][i], v[barfile.High][i], v[barfile.Low][i], v[barfile.Close][i], v[barfile.Volume][i]
+	when := func() string { return c.series.FormatTime(c.table.Time[i]) }
+	if open == 0 && high == 0 && low == 0 {
+		c.note(placeholderRow, i, func() msg.Text { return msg.New("the open, high and low of %s are all zero", when()) })
+		return false
+	}
+	for field := barfile.Open; field <= barfile.Close; field++ {
+		if !(math.Abs(v[field][i]) < 1e300) {
+			c.note(o.missingRule(), i, func() msg.Text { return msg.New("%s has no %s", when(), field) })
+			return false
+		}
+	}
+	if !(math.Abs(volume) < 1e300) {
+		c.note(o.missingVolumeRule(), i, func() msg.Text { return msg.New("%s has no %s", when(), barfile.Volume) })
+		v[barfile.Volume][i], volume = 0, 0
+	}
+	top, bottom := max(open, high, low, closing), min(open, high, low, closing)
+	if top != high || bottom != low || volume < 0 {
+		c.note(o.invalidRule(), i, func() msg.Text {
+			if volume < 0 {
+				return msg.New("the volume of %s is %v", when(), volume)
+			}
+			return msg.New("the high %v and low %v of %s do not span its open %v and close %v", high, low, when(), open, closing)
+		})
+		if o.Invalid == "drop" {
+			return false
+		}
+		v[barfile.High][i], v[barfile.Low][i], v[barfile.Volume][i] = top, bottom, max(0, volume)
+	}
+	if bottom <= 0 {
+		c.note(nonPositivePrice, i, func() msg.Text { return msg.New("%s has a price of %v", when(), bottom) })
+	}
+	return true
+}
+
+// dropDuplicates keeps one row of each time. The rows are sorted; first and last go by their lines.
+func (c *cleaner) dropDuplicates() {
+	t := c.table
+	first := 1
+	for first < t.Len() && t.Time[first] != t.Time[first-1] {
+		first++
+	}
+	kept := -1
+	c.keep(first-1, func(i int) bool {
+		if i == 0 || t.Time[i] != t.Time[i-1] {
+			kept = c.chooseAmong(i)
+		}
+		return i == kept
+	})
+}
+
+// chooseAmong returns which of the rows that share the time of row from to keep.
+func (c *cleaner) chooseAmong(from int) (kept int) {
+	t, end := c.table, from+1
+	for kept = from; end < t.Len() && t.Time[end] == t.Time[from]; end++ {
+		if later := t.Lines.Of(end) > t.Lines.Of(kept); later == (c.options.Duplicates == "last") {
+			kept = end
+		}
+	}
+	for i := from; i < end; i++ {
+		if i == kept {
+			continue
+		}
+		same := !slices.ContainsFunc(t.Values[:], func(column []float64) bool { return column != nil && cmp.Compare(column[i], column[kept]) != 0 })
+		if same {
+			c.note(repeatedRow, i, func() msg.Text {
+				return msg.New("%s repeats %v", c.series.FormatTime(t.Time[i]), c.faults.place(t.Lines.Of(kept)))
+			})
+		} else {
+			c.note(c.options.duplicateRule(), i, func() msg.Text {
+				return msg.New("%s is also the time of %v, with other values", c.series.FormatTime(t.Time[i]), c.faults.place(t.Lines.Of(kept)))
+			})
+		}
+	}
+	return kept
+}
+
+// columnsOf takes over a table's columns. One with no value at all counts as absent.
+func columnsOf(t *barfile.Table) Columns {
+	c := Columns{Time: slices.Clip(t.Time)}
+	numbers := c.numbers()
+	for field := barfile.Open; field <= barfile.Funding; field++ {
+		column := slices.Clip(t.Values[field])
+		if field > barfile.Volume {
+			for i, x := range column {
+				if math.IsInf(x, 0) {
+					column[i] = math.NaN()
+				}
+			}
+		}
+		if slices.ContainsFunc(column, isFinite) {
+			*numbers[field] = column
+		}
+	}
+	for k, flags := range c.flags() {
+		if column := t.Values[barfile.Suspended+barfile.Field(k)]; column != nil {
+			*flags = make([]bool, len(column))
+			for i, x := range column {
+				(*flags)[i] = x > 0
+			}
+		}
+	}
+	return c
+}

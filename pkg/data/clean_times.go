@@ -1,0 +1,219 @@
+package data
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/chanlun-go/chanlun/internal/barfile"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/zone"
+)
+
+// orderTimes makes the times true instants in ascending order, and settles the period.
+func (c *cleaner) orderTimes() error {
+	t, s := c.table, c.series
+	if err := t.CheckPieces(piecePeriod); err != nil {
+		return err
+	}
+	c.toInstants()
+	detected := Period(0)
+	if !slices.IsSorted(t.Time) {
+		rows := c.sortedRows()
+		sorted := make([]int64, len(rows))
+		for k, i := range rows {
+			sorted[k] = t.Time[i]
+		}
+		detected = detectPeriod(sorted)
+		c.settlePeriod(detected)
+		c.reportDisorder()
+		t.Select(rows)
+	} else {
+		detected = detectPeriod(t.Time)
+		c.settlePeriod(detected)
+	}
+	if detected.Intraday() && !s.Period.Intraday() || detected > 0 && detected < s.Period && s.Period < 2*Hour {
+		return &barfile.Error{File: t.File, Cause: msg.Errorf(
+			"data.period is %s, but the bars are %s apart; remove the key, and resample with levels or \"chanlun data convert --to\"", s.Period, detected)}
+	}
+	if s.Period >= Day {
+		c.toMidnights()
+	}
+	return nil
+}
+
+// piecePeriod returns the period of one of several files, or 0 if it is too short to tell.
+func piecePeriod(times []int64) int64 {
+	if len(times) < 5 {
+		return 0
+	}
+	return int64(detectPeriod(slices.Sorted(slices.Values(times))))
+}
+
+func (c *cleaner) settlePeriod(detected Period) {
+	s := c.series
+	if s.Period = cmp.Or(s.Period, detected); s.Period != 0 {
+		return
+	}
+	if s.Period = Day; c.table.Len() > 0 && barfile.ZoneTable(s.Location).Wall(c.table.Time[0])%zone.Day != 0 {
+		s.Period = Minute
+	}
+}
+
+// toInstants turns the table oldest first, reads its clock in the data's zone, and gives futures
+// night bars their calendar dates.
+func (c *cleaner) toInstants() {
+	t, s := c.table, c.series
+	z := barfile.ZoneTable(s.Location)
+	wall := func(i int) int64 { return t.Time[i] }
+	if !t.Wall {
+		wall = func(i int) int64 { return z.Wall(t.Time[i]) }
+	}
+	sorted := slices.IsSorted(t.Time)
+	if !sorted {
+		c.turnNewestFirst(wall)
+	}
+	byTradingDay := c.options.NightDates == "trading-day"
+	if c.options.NightDates == "" && (s.Calendar.HasNights() || !sorted && s.Calendar.Market() == "plain") {
+		if byTradingDay = datedByTradingDay(t.Len(), wall); byTradingDay {
+			s.addFinding(KindLayout, Note, msg.New("night bars carry the date of their trading day, and were given their calendar dates"))
+		}
+	}
+	if t.Wall && s.Location != time.UTC {
+		last := int64(barfile.NoTime)
+		for i, clock := range t.Time {
+			last = instantAfter(z, clock, last)
+			t.Time[i] = last
+		}
+	}
+	if byTradingDay {
+		s.Calendar.FromTradingDates(t.Time, s.Location)
+	}
+}
+
+// instantAfter returns the instant at which the clock shows wall. In the hour that repeats when
+// daylight saving ends, it is the second such instant if the first has passed.
+func instantAfter(z *zone.Table, wall, last int64) int64 {
+	t := z.Instant(wall)
+	if t <= last && t+zone.Hour > last && z.Wall(t+zone.Hour) == wall {
+		return t + zone.Hour
+	}
+	return t
+}
+
+// turnNewestFirst reverses the table, or each file of a joined one, if it runs backwards.
+func (c *cleaner) turnNewestFirst(wall func(int) int64) {
+	rows, turned := rowNumbers(c.table.Len()), false
+	end := len(rows)
+	for _, piece := range slices.Backward(append([]barfile.Piece{{}}, c.table.Pieces...)) {
+		balance := 0
+		for i := piece.Row + 1; i < end; i++ {
+			if a, b := wall(i-1), wall(i); !crossesNight(a, b) && !crossesNight(b, a) {
+				balance += cmp.Compare(b, a)
+			}
+		}
+		if balance < 0 {
+			slices.Reverse(rows[piece.Row:end])
+			turned = true
+		}
+		end = piece.Row
+	}
+	if turned {
+		c.table.Select(rows)
+		c.series.addFinding(KindLayout, Note, msg.New("the file runs newest first, and was reversed"))
+	}
+}
+
+// Chinese futures do not trade between these hours of the day.
+const afternoonEnd, eveningBegins = 16 * zone.Hour, 20 * zone.Hour
+
+func dateAndClock(wall int64) (day, clock int64) {
+	day = zone.FloorDiv(wall, zone.Day)
+	return day, wall - day*zone.Day
+}
+
+// crossesNight reports whether a is in the evening and b earlier on the same date.
+func crossesNight(a, b int64) bool {
+	dayA, clockA := dateAndClock(a)
+	dayB, clockB := dateAndClock(b)
+	return dayA == dayB && clockA >= eveningBegins && clockB <= afternoonEnd
+}
+
+// datedByTradingDay reports whether night bars carry the next trading day's date. Such a file steps
+// from an evening back to the morning of the same date or, if someone has sorted it, has bars in the
+// small hours of Mondays and never of Saturdays.
+func datedByTradingDay(n int, wall func(int) int64) bool {
+	var back, forward, mondays, saturdays int
+	for i := range n {
+		now := wall(i)
+		day, clock := dateAndClock(now)
+		switch {
+		case clock > afternoonEnd && clock < eveningBegins:
+			return false
+		case i > 0 && crossesNight(wall(i-1), now):
+			back++
+		case i > 0 && crossesNight(now, wall(i-1)):
+			forward++
+		}
+		if weekday := zone.Weekday(day); weekday == time.Saturday {
+			saturdays++
+		} else if weekday == time.Monday && clock > 0 && clock <= 3*zone.Hour {
+			mondays++
+		}
+	}
+	return back > forward || mondays > 0 && saturdays == 0 && forward > 0
+}
+
+func (c *cleaner) sortedRows() []int32 {
+	times := c.table.Time
+	rows := rowNumbers(len(times))
+	slices.SortFunc(rows, func(a, b int32) int { return cmp.Or(cmp.Compare(times[a], times[b]), cmp.Compare(a, b)) })
+	return rows
+}
+
+func (c *cleaner) reportDisorder() {
+	t, s := c.table, c.series
+	for i := 1; i < t.Len(); i++ {
+		if t.Time[i] >= t.Time[i-1] {
+			continue
+		}
+		before, _ := t.Locate(t.Lines.Of(i - 1))
+		if file, _ := t.Locate(t.Lines.Of(i)); file == before { // files may overlap
+			c.note(c.options.disorderRule(), i, func() msg.Text {
+				return msg.New("%s comes after %s", s.FormatTime(t.Time[i]), s.FormatTime(t.Time[i-1]))
+			})
+		}
+	}
+}
+
+// toMidnights stamps daily and longer bars at the midnight that starts their date.
+func (c *cleaner) toMidnights() {
+	t, s := c.table, c.series
+	z := barfile.ZoneTable(s.Location)
+	dates := z
+	if !t.Wall && !slices.ContainsFunc(t.Time, func(ms int64) bool { return ms%zone.Day != 0 }) {
+		dates = barfile.ZoneTable(time.UTC) // midnight UTC is a date, wherever the market is
+	}
+	shift := int64(0)
+	if !t.Wall && startsOnSundays(t.Time, dates) {
+		shift = 1
+		s.addFinding(KindLayout, Warning, msg.New(
+			"in %s the daily bars fall on Sunday to Thursday, so each was given the next date; set data.timezone to the market's zone", s.Location))
+	}
+	for i, ms := range t.Time {
+		t.Time[i] = z.Instant((zone.FloorDiv(dates.Wall(ms), zone.Day) + shift) * zone.Day)
+	}
+}
+
+// startsOnSundays reports whether daily bars are stamped late on the evening before their weekday,
+// as midnight in Shanghai is when read in UTC.
+func startsOnSundays(times []int64, z *zone.Table) bool {
+	var count [7]int
+	for _, ms := range times {
+		day, clock := dateAndClock(z.Wall(ms))
+		if count[zone.Weekday(day)]++; clock < 12*zone.Hour {
+			return false
+		}
+	}
+	return count[time.Sunday] > 0 && count[time.Monday] > 0 && (count[time.Friday]+count[time.Saturday])*4 < count[time.Sunday]
+}

@@ -1,0 +1,138 @@
+package data
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/memory"
+
+	"github.com/chanlun-go/chanlun/internal/barfile"
+)
+
+// Record returns the bars as an Arrow record whose time and number columns share the series' memory.
+// It has the columns that the series has, named as in files; a missing value is NaN, not null.
+func (s *Series) Record() arrow.Record {
+	return s.record(s.fields(), s.Time, s.Location.String(), s.Info)
+}
+
+// fields lists the columns that s has, other than the time.
+func (s *Series) fields() (fields []barfile.Field) {
+	for field := barfile.Open; field <= barfile.Roll; field++ {
+		if s.numbersOf(field) != nil || s.flagsOf(field) != nil {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+func (c *Columns) numbersOf(field barfile.Field) []float64 {
+	if field > barfile.Funding {
+		return nil
+	}
+	return *c.numbers()[field]
+}
+
+func (c *Columns) flagsOf(field barfile.Field) []bool {
+	if field < barfile.Suspended || field > barfile.Roll {
+		return nil
+	}
+	return *c.flags()[field-barfile.Suspended]
+}
+
+// record returns the given fields, whether or not s has them. Times without a zone are wall times.
+func (s *Series) record(fields []barfile.Field, times []int64, zone string, info Info) arrow.Record {
+	view := func(dataType arrow.DataType, bytes []byte) arrow.Array {
+		return array.MakeFromData(array.NewData(dataType, s.Len(), []*memory.Buffer{nil, memory.NewBufferBytes(bytes)}, nil, 0, 0))
+	}
+	columns := []arrow.Array{view(&arrow.TimestampType{Unit: arrow.Millisecond, TimeZone: zone}, arrow.Int64Traits.CastToBytes(times))}
+	schema := []arrow.Field{{Name: barfile.Time.String(), Type: columns[0].DataType()}}
+	for _, field := range fields {
+		var column arrow.Array
+		switch numbers := s.numbersOf(field); {
+		case field == barfile.Symbol:
+			b := array.NewStringBuilder(memory.DefaultAllocator)
+			b.AppendValues(slices.Repeat([]string{s.Symbol}, s.Len()), nil)
+			column = b.NewArray()
+		case field > barfile.Funding:
+			b, flags := array.NewBooleanBuilder(memory.DefaultAllocator), s.flagsOf(field)
+			for i := range s.Len() {
+				b.Append(at(flags, i, false))
+			}
+			column = b.NewArray()
+		case numbers == nil:
+			numbers = slices.Repeat([]float64{math.NaN()}, s.Len())
+			fallthrough
+		default:
+			column = view(arrow.PrimitiveTypes.Float64, arrow.Float64Traits.CastToBytes(numbers))
+		}
+		columns, schema = append(columns, column), append(schema, arrow.Field{Name: field.String(), Type: column.DataType()})
+	}
+	return array.NewRecord(arrow.NewSchema(schema, info.meta().Metadata()), columns, int64(s.Len()))
+}
+
+// meta is what a file should remember of the bars. An assumption is not stored as a fact.
+func (i Info) meta() barfile.Meta {
+	meta := barfile.Meta{Symbol: i.Symbol, Period: i.Period.String(), Adjusted: string(i.Adjustment), Synthetic: i.Synthetic}
+	if !i.LabelAssumed {
+		meta.Label = string(i.Label)
+	}
+	return meta
+}
+
+// wallTimes returns the times as the data's clock shows them.
+func (s *Series) wallTimes() []int64 {
+	if s.Location == time.UTC {
+		return s.Time
+	}
+	z, times := barfile.ZoneTable(s.Location), make([]int64, s.Len())
+	for i, t := range s.Time {
+		times[i] = z.Wall(t)
+	}
+	return times
+}
+
+// Hash returns the SHA-256 of the bars, in hexadecimal. It covers every column, Factor included, and
+// not the file's format, so the same bars have the same hash in CSV and in Parquet.
+func (c *Columns) Hash() string {
+	const chunk = 1024
+	digest := sha256.New()
+	buffer := make([]byte, 0, 8*chunk)
+	column := func(id byte, n int, word func(buffer []byte, from, to int) []byte) {
+		digest.Write(binary.LittleEndian.AppendUint64(append(buffer[:0], id), uint64(n)))
+		for from := 0; from < n; from += chunk {
+			digest.Write(word(buffer[:0], from, min(from+chunk, n)))
+		}
+	}
+	column(0, c.Len(), func(b []byte, from, to int) []byte {
+		for _, t := range c.Time[from:to] {
+			b = binary.LittleEndian.AppendUint64(b, uint64(t))
+		}
+		return b
+	})
+	for k, numbers := range c.numbers() {
+		column(byte(1+k), len(*numbers), func(b []byte, from, to int) []byte {
+			for _, x := range (*numbers)[from:to] {
+				if math.IsNaN(x) {
+					x = math.NaN() // NaNs have many bit patterns
+				}
+				b = binary.LittleEndian.AppendUint64(b, math.Float64bits(x+0))
+			}
+			return b
+		})
+	}
+	for k, flags := range c.flags() {
+		column(byte(64+k), len(*flags), func(b []byte, from, to int) []byte {
+			for _, set := range (*flags)[from:to] {
+				b = append(b, byte(barfile.Flag(set)))
+			}
+			return b
+		})
+	}
+	return hex.EncodeToString(digest.Sum(nil))
+}

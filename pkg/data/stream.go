@@ -1,0 +1,108 @@
+package data
+
+import (
+	"cmp"
+	"io"
+	"math"
+
+	"github.com/chanlun-go/chanlun/internal/barfile"
+	"github.com/chanlun-go/chanlun/internal/msg"
+)
+
+// Update is one line of a [Stream].
+type Update struct {
+	Bar
+	Line   int
+	Symbol string // from the line's symbol column, or ""
+	// HasBar is false for a line that was left out. Findings then says why.
+	HasBar bool
+	// Closed is false if a column headed "closed" says that the bar is still being revised.
+	Closed bool
+	// Findings says what was wrong with the line. Those of severity Fault would have stopped a load.
+	Findings []Finding
+}
+
+// Stream reads CSV bars as their lines arrive. It takes the layouts and policies that [Read] does,
+// but judges each line alone: order and duplicates are the caller's to check, and a date order or
+// trading-day dates that only later rows could show must be stated in the options.
+type Stream struct {
+	options Options
+	lines   *barfile.Stream
+	info    Info
+	last    int64 // the time of the last closed bar
+	err     error
+}
+
+// NewStream returns a Stream that reads r.
+func NewStream(r io.Reader, o Options) *Stream {
+	o.Lenient = true
+	return &Stream{options: o, lines: barfile.NewStream(r, stdinName, o.fileOptions()), last: barfile.NoTime, err: o.Validate()}
+}
+
+// Info describes the bars, once [Stream.Next] has returned one. Period is the options', which may be
+// zero; HasVolume says that some bar so far had volume.
+func (s *Stream) Info() Info { return s.info }
+
+// Next waits for the next line that is not blank, a comment or the header. A faulty line is not an
+// error: it comes back with its findings, and the stream goes on. At the end the error is io.EOF.
+func (s *Stream) Next() (Update, error) {
+	if s.err != nil {
+		return Update{}, s.err
+	}
+	t, problem, err := s.lines.Next()
+	if problem != nil {
+		found := Finding{Kind: KindMalformed, Severity: Fault, Line: problem.Line, Count: 1, Detail: problem.Detail}
+		return Update{Line: problem.Line, Findings: []Finding{found}}, nil
+	}
+	if err == nil && s.info.Calendar == nil {
+		s.info, err = describe(t, s.options)
+	}
+	if err == nil && t.Values[barfile.Close] == nil {
+		err = t.ErrorAt(t.Lines.Of(0), msg.New("a stream must hold bars, not ticks"))
+	}
+	if s.err = err; err != nil {
+		return Update{}, err
+	}
+	return s.update(t), nil
+}
+
+func (s *Stream) update(t *barfile.Table) Update {
+	u := Update{Line: t.Lines.Of(0), Closed: t.Values[barfile.Closed] == nil || t.Values[barfile.Closed][0] != 0}
+	if numbers := t.Values[barfile.Symbol]; numbers != nil {
+		u.Symbol = t.Symbols[int(numbers[0])]
+		s.info.Symbol = cmp.Or(s.info.Symbol, u.Symbol)
+	}
+	c := cleaner{options: s.options, table: t, series: &Series{Info: s.info}, faults: faultLog{table: t, lenient: true}}
+	if c.dropTimeless(); t.Len() > 0 {
+		s.localize(&c)
+		if volume := t.Values[barfile.Volume]; volume == nil || math.IsNaN(volume[0]) && !s.info.HasVolume {
+			t.Values[barfile.Volume] = []float64{0}
+		}
+		c.mendRows()
+	}
+	u.Findings, u.HasBar = c.faults.findings(), t.Len() > 0
+	for _, found := range u.Findings {
+		u.HasBar = u.HasBar && found.Severity != Fault
+	}
+	if u.HasBar {
+		columns := columnsOf(t)
+		u.Bar = columns.Bar(0)
+		s.info.HasVolume, s.info.Synthetic = s.info.HasVolume || u.Volume > 0, s.info.Synthetic || t.Synthetic
+		if u.Closed {
+			s.last = u.Time
+		}
+	}
+	return u
+}
+
+func (s *Stream) localize(c *cleaner) {
+	t := c.table
+	if t.Wall {
+		t.Time[0] = instantAfter(barfile.ZoneTable(s.info.Location), t.Time[0], s.last)
+	}
+	if s.info.Period >= Day {
+		c.toMidnights()
+	} else if s.options.NightDates == "trading-day" {
+		s.info.Calendar.FromTradingDates(t.Time, s.info.Location)
+	}
+}

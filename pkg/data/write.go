@@ -1,0 +1,152 @@
+package data
+
+import (
+	"bufio"
+	"io"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"github.com/chanlun-go/chanlun/internal/atomicfile"
+	"github.com/chanlun-go/chanlun/internal/barfile"
+	"github.com/chanlun-go/chanlun/internal/msg"
+)
+
+// Format is a kind of file that bars can be written to.
+type Format string
+
+// The formats. Parquet and Arrow also keep the symbol, period, zone and label.
+const (
+	CSV     Format = "csv"
+	Parquet Format = "parquet"
+	Arrow   Format = "arrow" // the IPC file format, also known as Feather
+)
+
+// FormatOf returns the format that a file's extension names.
+func FormatOf(path string) (Format, error) {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".csv":
+		return CSV, nil
+	case ".parquet", ".pq":
+		return Parquet, nil
+	case ".arrow", ".feather", ".ipc":
+		return Arrow, nil
+	}
+	return "", msg.Errorf("%s does not name a format; end it in .csv, .parquet or .arrow", path)
+}
+
+// WriteFile writes bars in the format that the extension names, whole or not at all.
+func WriteFile(path string, all ...*Series) error {
+	format, err := FormatOf(path)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return WriteAll(w, all, format) })
+}
+
+// Write writes the columns that s has, without Factor, so that [Read] gives the same bars back.
+func Write(w io.Writer, s *Series, format Format) error { return WriteAll(w, []*Series{s}, format) }
+
+// WriteAll is [Write] for several symbols of one period and zone, which get a symbol column.
+func WriteAll(w io.Writer, all []*Series, format Format) error {
+	if len(all) == 0 {
+		return msg.Errorf("there are no bars")
+	}
+	first, fields := *all[0], []barfile.Field(nil)
+	for _, s := range all {
+		if s.Period != first.Period || s.Location.String() != first.Location.String() || s.Period.Intraday() && s.Label != first.Label {
+			return msg.Errorf("%s and %s differ in period, zone or label, and cannot share a file; convert them separately", first.Symbol, s.Symbol)
+		}
+		fields, first.Synthetic = append(fields, s.fields()...), first.Synthetic || s.Synthetic
+		if s.Adjustment != first.Adjustment {
+			first.Adjustment = ""
+		}
+	}
+	if len(all) > 1 {
+		fields, first.Symbol = append(fields, barfile.Symbol), ""
+	}
+	if first.Synthetic && format == CSV { // a column survives sorting, cutting and spreadsheets, as a comment would not
+		fields = append(fields, barfile.Synthetic)
+	}
+	slices.Sort(fields)
+	switch fields = slices.Compact(fields); format {
+	case CSV:
+		return writeCSV(w, all, fields)
+	case Parquet:
+		return barfile.WriteParquet(w, records(all, fields, first.Info))
+	case Arrow:
+		return barfile.WriteArrow(w, records(all, fields, first.Info))
+	}
+	return msg.Errorf("%q is not a format; use csv, parquet or arrow", format)
+}
+
+// records returns the series under one schema. Times whose zone was only assumed are written without
+// one, so that a market named later reads them on its own clock.
+func records(all []*Series, fields []barfile.Field, shared Info) (records []arrow.Record) {
+	for _, s := range all {
+		record := s.record(fields, s.Time, s.Location.String(), shared)
+		if shared.ZoneAssumed {
+			record = s.record(fields, s.wallTimes(), "", shared)
+		}
+		records = append(records, record)
+	}
+	return records
+}
+
+func writeCSV(w io.Writer, all []*Series, fields []barfile.Field) error {
+	out := bufio.NewWriterSize(w, 64<<10)
+	line := []byte(barfile.Time.String())
+	for _, field := range fields {
+		line = append(append(line, ','), field.String()...)
+	}
+	_, _ = out.Write(append(line, '\n')) // a bufio.Writer keeps its first error
+	for _, s := range all {
+		cells := s.cellWriters(fields)
+		for i, t := range s.Time {
+			line = s.AppendTime(line[:0], t)
+			for _, cell := range cells {
+				line = cell(append(line, ','), i)
+			}
+			if _, err := out.Write(append(line, '\n')); err != nil {
+				return err
+			}
+		}
+	}
+	return out.Flush()
+}
+
+// cellWriters returns, for each field, a function that appends its cell of row i.
+func (s *Series) cellWriters(fields []barfile.Field) (cells []func(line []byte, i int) []byte) {
+	symbol := s.Symbol
+	if strings.IndexAny(symbol, "=+-@\t") == 0 { // a spreadsheet would run it as a formula
+		symbol = "'" + symbol
+	}
+	if strings.ContainsAny(symbol, ",\"\r\n") {
+		symbol = `"` + strings.NewReplacer(`"`, `""`, "\n", " ", "\r", " ").Replace(symbol) + `"`
+	}
+	for _, field := range fields {
+		numbers, flags := s.numbersOf(field), s.flagsOf(field)
+		cell := func(line []byte, i int) []byte { return appendNumber(line, at(numbers, i, math.NaN())) }
+		if field == barfile.Symbol {
+			cell = func(line []byte, _ int) []byte { return append(line, symbol...) }
+		} else if field > barfile.Funding {
+			cell = func(line []byte, i int) []byte {
+				return appendNumber(line, barfile.Flag(at(flags, i, field == barfile.Synthetic && s.Synthetic)))
+			}
+		}
+		cells = append(cells, cell)
+	}
+	return cells
+}
+
+// appendNumber writes the shortest digits that read back as x, and nothing for NaN.
+func appendNumber(line []byte, x float64) []byte {
+	if math.IsNaN(x) {
+		return line
+	}
+	return strconv.AppendFloat(line, x, 'f', -1, 64)
+}
