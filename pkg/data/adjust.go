@@ -54,7 +54,7 @@ func NewAdjuster(info Info, o Options) (*Adjuster, error) {
 		return nil, setting.Invalid("data.actions", "the prices are already adjusted (data.adjusted: %s), so the actions would count twice; use unadjusted prices, or remove this key", o.Adjusted)
 	}
 	var err error
-	if a.actions, err = readActions(o.Actions, info.Symbol); err != nil {
+	if a.actions, err = loadActions(o.Actions, info.Symbol); err != nil {
 		return nil, &setting.Error{Key: "data.actions", Cause: err}
 	}
 	return a, nil

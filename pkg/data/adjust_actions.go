@@ -84,8 +84,24 @@ func readText(path string) ([]byte, error) {
 	return bytes.TrimPrefix(text, []byte("\ufeff")), err
 }
 
-// readActions returns the actions of a symbol in date order. The result is never nil.
-func readActions(path, symbol string) ([]action, error) {
+// actionTable holds actions in date order by security code, or under everySymbol.
+type actionTable map[string][]action
+
+const everySymbol = "*"
+
+var actionFiles fileCache[actionTable]
+
+// loadActions returns the actions of a symbol in date order. The result is never nil.
+func loadActions(path, symbol string) ([]action, error) {
+	table, err := actionFiles.load(path, "", readActions)
+	actions, ok := table[everySymbol]
+	if !ok {
+		actions = table[securityCode(symbol)]
+	}
+	return append([]action{}, actions...), err
+}
+
+func readActions(path string) (actionTable, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
@@ -93,7 +109,7 @@ func readActions(path, symbol string) ([]action, error) {
 	rows := csv.NewReader(bytes.NewReader(text))
 	rows.Comment = '#'
 	var columns []actionColumn
-	actions := []action{}
+	table := make(actionTable)
 	for {
 		row, err := rows.Read()
 		if errors.Is(err, io.EOF) {
@@ -104,7 +120,7 @@ func readActions(path, symbol string) ([]action, error) {
 		if columns == nil {
 			columns, err = parseActionHeader(row)
 		} else {
-			actions, err = addAction(actions, columns, row, symbol)
+			err = table.add(columns, row)
 		}
 		if line, _ := rows.FieldPos(0); err != nil {
 			return nil, msg.Errorf("%s, line %d: %w", path, line, err)
@@ -113,8 +129,10 @@ func readActions(path, symbol string) ([]action, error) {
 	if columns == nil {
 		return nil, msg.Errorf("%s is empty; its first line should be date,dividend,bonus,rights,rights_price", path)
 	}
-	slices.SortFunc(actions, func(a, b action) int { return cmp.Compare(a.day, b.day) })
-	return actions, nil
+	for _, actions := range table {
+		slices.SortFunc(actions, func(a, b action) int { return cmp.Compare(a.day, b.day) })
+	}
+	return table, nil
 }
 
 func parseActionHeader(row []string) ([]actionColumn, error) {
@@ -139,50 +157,49 @@ func parseActionHeader(row []string) ([]actionColumn, error) {
 	return columns, nil
 }
 
-func addAction(actions []action, columns []actionColumn, row []string, symbol string) ([]action, error) {
+func (t actionTable) add(columns []actionColumn, row []string) error {
 	var act action
 	numbers := map[string]*float64{
 		"dividend": &act.dividend, "bonus": &act.bonus, "transfer": &act.bonus, "rights": &act.rights, "rights_price": &act.rightsPrice,
 	}
-	if k := slices.Index(columns, actionColumn{"symbol", 1}); k >= 0 && !sameSecurity(row[k], symbol) {
-		return actions, nil
+	code := everySymbol
+	if k := slices.Index(columns, actionColumn{"symbol", 1}); k >= 0 {
+		code = securityCode(row[k])
 	}
 	for k, column := range columns {
 		cell, ok := strings.TrimSpace(row[k]), true
 		if column.field == "date" {
 			if act.day, ok = parseDay(cell); !ok {
-				return nil, msg.Errorf("%.40q is not a date; write it as 2024-10-01", cell)
+				return msg.Errorf("%.40q is not a date; write it as 2024-10-01", cell)
 			}
 		} else if sum := numbers[column.field]; sum != nil && cell != "" {
 			value, err := strconv.ParseFloat(cell, 64)
 			if err != nil || !(math.Abs(value) < 1e9) || value < 0 && column.field != "bonus" {
-				return nil, msg.Errorf("%.40q is not a possible %s; write a plain number", cell, column.field)
+				return msg.Errorf("%.40q is not a possible %s; write a plain number", cell, column.field)
 			}
 			*sum += value / column.shares
 		}
 	}
 	switch {
 	case act.bonus <= -1:
-		return nil, msg.Errorf("a bonus of %v leaves no shares; a reverse split of ten into one is -0.9", act.bonus)
+		return msg.Errorf("a bonus of %v leaves no shares; a reverse split of ten into one is -0.9", act.bonus)
 	case act.rights > 0 && act.rightsPrice == 0:
-		return nil, msg.Errorf("a rights issue needs its rights_price")
-	case slices.ContainsFunc(actions, func(other action) bool { return other.day == act.day }):
-		return nil, msg.Errorf("an earlier row has the same date; put all of a day's actions in one row")
+		return msg.Errorf("a rights issue needs its rights_price")
+	case slices.ContainsFunc(t[code], func(other action) bool { return other.day == act.day }):
+		return msg.Errorf("an earlier row has the same date; put all of a day's actions in one row")
 	}
-	return append(actions, act), nil
+	t[code] = append(t[code], act)
+	return nil
 }
 
-// sameSecurity reports whether two symbols agree once exchange marks are set aside, as 600000.SH,
-// sh600000 and 600000 do. A spreadsheet may have dropped the leading zeros.
-func sameSecurity(a, b string) bool {
-	code := func(symbol string) string {
-		notDigit := func(r rune) bool { return r < '0' || r > '9' }
-		for digits := range strings.FieldsFuncSeq(symbol, notDigit) {
-			if len(digits) >= 5 || digits == symbol {
-				return strings.TrimLeft(digits, "0")
-			}
+// securityCode sets exchange marks aside, so that 600000.SH, sh600000 and 600000 agree. A spreadsheet
+// may have dropped the leading zeros.
+func securityCode(symbol string) string {
+	symbol = strings.TrimSpace(symbol)
+	for digits := range strings.FieldsFuncSeq(symbol, func(r rune) bool { return r < '0' || r > '9' }) {
+		if len(digits) >= 5 || digits == symbol {
+			return strings.TrimLeft(digits, "0")
 		}
-		return strings.ToUpper(symbol)
 	}
-	return code(strings.TrimSpace(a)) == code(b)
+	return strings.ToUpper(symbol)
 }

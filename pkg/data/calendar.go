@@ -103,7 +103,7 @@ func NewCalendar(market, symbol string, o CalendarOptions) (*Calendar, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	holidays, err := loadHolidays(o)
+	holidays, err := loadHolidays(market, o)
 	if err != nil {
 		return nil, err
 	}

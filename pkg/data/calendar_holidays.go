@@ -1,8 +1,12 @@
 package data
 
 import (
+	"bytes"
+	"cmp"
+	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -19,13 +23,37 @@ type holidays struct {
 func (h *holidays) covers(day int64) bool { return uint64(day-h.First) < uint64(len(h.Shut)) }
 func (h *holidays) has(day int64) bool    { return h.covers(day) && h.Shut[day-h.First] != 0 }
 
-func loadHolidays(o CalendarOptions) (holidays, error) {
-	if o.Holidays == "" {
-		return holidays{}, nil
+var holidayFiles fileCache[holidays]
+
+func loadHolidays(market string, o CalendarOptions) (h holidays, err error) {
+	key := "data.holidays"
+	if o.Holidays != "" {
+		h, err = holidayFiles.load(o.Holidays, key, readHolidays)
+	} else if key = "data.reference"; o.Reference != "" {
+		h, err = holidayFiles.load(o.Reference, market, func(path string) (holidays, error) { return referenceHolidays(path, market) })
 	}
-	h, err := readHolidays(o.Holidays)
 	if err != nil {
-		return h, &setting.Error{Key: "data.holidays", Cause: err}
+		return h, &setting.Error{Key: key, Cause: err}
+	}
+	return h, nil
+}
+
+// referenceHolidays returns the days between a series' first and last bars on which it has none.
+func referenceHolidays(path, market string) (holidays, error) {
+	s, err := Read(path, Options{Market: market})
+	if err != nil {
+		return holidays{}, err
+	}
+	if s.Period > Day {
+		return holidays{}, msg.Errorf("%s holds %s bars, which cannot show single days; use daily or shorter bars", path, s.Period)
+	}
+	days := s.splitDays()
+	days = days[:len(days)-1]
+	byDay := func(a, b dayStart) int { return cmp.Compare(a.day, b.day) }
+	h := holidays{First: slices.MinFunc(days, byDay).day}
+	h.Shut = bytes.Repeat([]byte{1}, int(slices.MaxFunc(days, byDay).day-h.First+1))
+	for _, d := range days {
+		h.Shut[d.day-h.First] = 0
 	}
 	return h, nil
 }
@@ -69,4 +97,29 @@ func parseDay(text string) (day int64, ok bool) {
 		}
 	}
 	return 0, false
+}
+
+// fileCache remembers what was read from one file, which every symbol of a portfolio asks for.
+type fileCache[T any] struct {
+	mu            sync.Mutex
+	file          os.FileInfo
+	path, variant string
+	value         T
+}
+
+// load returns read(path), unless that file was the last one read as this variant and is unchanged.
+func (c *fileCache[T]) load(path, variant string, read func(string) (T, error)) (value T, err error) {
+	file, err := os.Stat(path)
+	if err != nil {
+		return value, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.file != nil && path == c.path && file.Size() == c.file.Size() && file.ModTime().Equal(c.file.ModTime()) && variant == c.variant {
+		return c.value, nil
+	}
+	if value, err = read(path); err == nil {
+		c.file, c.path, c.variant, c.value = file, path, variant, value
+	}
+	return value, err
 }

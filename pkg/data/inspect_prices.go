@@ -105,7 +105,7 @@ func (in *inspector) checkJump(c *Columns, k int, gap float64) {
 	if gap > -limit && !merged || !enforced && math.Abs(c.Open[i]-c.Close[i-1]) < jumpRanges*in.meanDailyRange(c, k) {
 		return
 	}
-	if in.Factor != nil || in.options.Adjusted.applied() {
+	if in.Factor != nil || in.options.Adjusted.applied() || in.Adjustment.applied() {
 		in.report(i, KindJump, Note, 1, func() msg.Text {
 			return msg.New("%s opens %+.1f%% from the previous close even after adjustment", in.timeOf(i), 100*gap)
 		})
