@@ -100,7 +100,11 @@ func (a *app) checkFiles(cmd *cobra.Command, paths []string) ([]checkedFile, err
 
 func (f *checkedFile) check(options data.Options) {
 	var all []*data.Series
-	all, f.err = data.LoadAll(f.path, options)
+	if all, f.err = data.LoadAll(f.path, options); f.err != nil && f.path != data.Stdin {
+		options.Lenient = false // with no bar left there are no findings, and the first fault says more
+		_, first := data.LoadAll(f.path, options)
+		f.err = cmp.Or(first, f.err)
+	}
 	for _, s := range all {
 		findings := slices.Concat(s.Findings, data.Inspect(s, options))
 		slices.SortStableFunc(findings, func(a, b data.Finding) int { return cmp.Compare(a.Line, b.Line) })

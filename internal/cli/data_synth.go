@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,6 +22,11 @@ func newSynthCommand(a *app) *cobra.Command {
 		Example: "  chanlun data synth --bars 5000 --market cn-stock --period 30m -o bars.parquet\n" +
 			"  chanlun data synth --bars 3000 --seed 7 --trend 0.2% -o edge.csv",
 		RunE: func(*cobra.Command, []string) error {
+			given, err := a.givenSpec()
+			if err != nil {
+				return err
+			}
+			o.Market, o.Symbol = cmp.Or(o.Market, given.Market.Preset), cmp.Or(o.Symbol, given.Market.Symbol)
 			s, err := data.Synth(o)
 			if err != nil {
 				return err
@@ -33,8 +39,8 @@ func newSynthCommand(a *app) *cobra.Command {
 	flags.IntVar(&o.Bars, "bars", 1000, a.tr("the `NUMBER` of bars"))
 	flags.Uint64Var(&o.Seed, "seed", 1, a.tr("the `NUMBER` that chooses the walk"))
 	flags.TextVar(&o.Period, "period", o.Period, a.tr("the `PERIOD` of a bar, such as 5m or 1d"))
-	flags.StringVar(&o.Market, "market", "plain", a.tr("the `MARKET` whose calendar and price limits apply"))
-	flags.StringVar(&o.Symbol, "symbol", "SYNTH", a.tr("the `SYMBOL`, which chooses a future's hours"))
+	flags.StringVar(&o.Market, "market", "", a.tr("the `MARKET` whose calendar and price limits apply"))
+	flags.StringVar(&o.Symbol, "symbol", "", a.tr("the `SYMBOL`, which chooses a future's hours"))
 	flags.StringVar(&o.Start, "start", "2010-01-04", a.tr("the `DATE` of the first trading day"))
 	flags.Float64Var(&o.Price, "price", 100, a.tr("the first `PRICE`"))
 	flags.Float64Var(&o.Tick, "tick", 0, a.tr("the price `STEP` (default: 0.01, or 0.001 on cn-etf)"))

@@ -167,8 +167,9 @@ func (t actionTable) add(columns []actionColumn, row []string) error {
 		code = securityCode(row[k])
 	}
 	for k, column := range columns {
-		cell, ok := strings.TrimSpace(row[k]), true
+		cell := strings.TrimSpace(row[k])
 		if column.field == "date" {
+			var ok bool
 			if act.day, ok = parseDay(cell); !ok {
 				return msg.Errorf("%.40q is not a date; write it as 2024-10-01", cell)
 			}

@@ -113,6 +113,6 @@ func (a *Adjuster) describe(s *Series, source string) {
 	case a.adjusted == ForwardAdjusted:
 		s.addFinding(KindForwardAdjusted, Warning, msg.New("forward-adjusted prices depend on dividends that came later, so levels, lots and limits look ahead, and returns do too if dividends were subtracted; use unadjusted prices with pre_close, adj_factor or data.actions"))
 	case a.adjusted != BackwardAdjusted && s.Calendar.orPlain().listsShares():
-		s.addFinding(KindUnadjusted, Warning, msg.New("nothing shows the ex-rights days, and most are too small to see as jumps; unless this is an index, add a pre_close or adj_factor column, or set data.actions"))
+		s.addFinding(KindUnadjusted, Note, msg.New("nothing shows the ex-rights days, and most are too small to see as jumps; unless this is an index, add a pre_close or adj_factor column, or set data.actions"))
 	}
 }

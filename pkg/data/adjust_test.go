@@ -34,10 +34,11 @@ func closeEnough(a, b []float64) bool {
 	return slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) < 1e-12 })
 }
 
+// warningKinds lists the findings that a report would show as risks.
 func warningKinds(findings []Finding) string {
 	var kinds []string
 	for _, f := range findings {
-		if f.Severity != Note {
+		if f.Severity != Note || f.Kind == KindUnadjusted {
 			kinds = append(kinds, f.Kind)
 		}
 	}

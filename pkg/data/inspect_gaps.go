@@ -7,8 +7,10 @@ import (
 	"github.com/chanlun-go/chanlun/internal/zone"
 )
 
-// longestHoliday is in weekdays. The Spring Festival shut Shanghai for 13 in 1999.
-const longestHoliday = 15
+const (
+	longestHoliday = 15 // in weekdays; the Spring Festival shut Shanghai for 13 in 1999
+	shortestBreak  = 15 * zone.Minute
+)
 
 func (in *inspector) checkMissingBars() {
 	missing := in.dueBetween
@@ -54,7 +56,12 @@ func (in *inspector) usualBetween() func(i int) int {
 	}
 	in.reportFile(KindHours, Note, 0, msg.New("the plain market has no hours, so the zone and label were not checked, and missing bars only within a day; set market.preset"))
 	if days < 3 || in.Period < Second {
-		return func(int) int { return 0 }
+		return func(i int) int { // too little to learn from: count only what is too short for a break
+			if hole := in.Time[i] - in.Time[i-1] - period; hole < shortestBreak {
+				return int(hole / period)
+			}
+			return 0
+		}
 	}
 	slotOf := func(i int) int64 { return int64(in.TimeSlot(in.Time[i])) / period }
 	seen := make([]int, zone.Day/period+1)

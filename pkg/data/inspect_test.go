@@ -54,6 +54,7 @@ func TestInspectFindsPlantedFaults(t *testing.T) {
 		{"cn-stock", Minute, func(s *Series) { without(s, 118, 123) }, "missing-bars 118 5", ""},
 		{"cn-stock", Minute, func(s *Series) { without(s, 237, 239) }, "", ""}, // the closing auction
 		{"cn-stock", 5 * Minute, func(s *Series) { plain(s); without(s, 100, 103) }, "hours - 0, missing-bars 100 3", ""},
+		{"plain", Minute, func(s *Series) { without(s, 500, 590); without(s, 100, 103) }, "hours - 0, missing-bars 100 3", ""},
 		{"crypto-spot", Hour, func(s *Series) { without(s, 20, 70) }, "missing-bars 20 50", ""},
 		{"plain", Day, func(s *Series) { without(s, 20, 22) }, "missing-bars 20 2", ""},
 		{"cn-stock", Day, func(s *Series) { without(s, 20, 25) }, "absent-days 20 5", ""},
