@@ -94,7 +94,7 @@ func (b *book) seek(i int) {
 		b.startDay(number, referenceAt(s, from))
 	}
 	if b.usesLimits {
-		b.Today.Low, b.Today.High = extremes(s, from, i+1, b.Today.Low, b.Today.High)
+		b.Today.Low, b.Today.High = extremes(s.Low[from:i+1], s.High[from:], b.Today.Low, b.Today.High)
 	}
 }
 
@@ -156,12 +156,13 @@ func referenceAt(s *data.Series, first int) float64 {
 	return reference(preClose, factorAt(s, first), barBefore(s, first))
 }
 
-func extremes(s *data.Series, from, to int, low, high float64) (lowest, highest float64) {
+// extremes widens a range to hold some bars.
+func extremes(lows, highs []float64, low, high float64) (lowest, highest float64) {
 	// Positive floats order as their bits do, above all negative ones, and integers compare without a branch.
 	bits := func(f float64) int64 { return int64(math.Float64bits(f)) }
 	least, most := bits(low), bits(high)
-	highs := s.High[from:to]
-	for i, l := range s.Low[from:to] {
+	highs = highs[:len(lows)]
+	for i, l := range lows {
 		least, most = min(least, bits(l)), max(most, bits(highs[i]))
 	}
 	return math.Float64frombits(uint64(least)), math.Float64frombits(uint64(most))

@@ -71,7 +71,7 @@ func (e *engine) judge(info *data.Info, stamp int64, current []*book) {
 		}
 		w.Peak = max(w.Peak, e.equity)
 		value := e.measure(c.Trigger, w, info, stamp, current)
-		switch holds := value >= c.Threshold.number.Float64()-1e-12; {
+		switch holds := value >= c.level(); {
 		case holds && !w.InForce:
 			e.fire(i, stamp, value)
 		case !holds && w.InForce && c.Recovery == whenCleared:
@@ -85,9 +85,9 @@ func (e *engine) measure(trigger Trigger, w *watch, info *data.Info, stamp int64
 	g := &e.Guard
 	switch trigger {
 	case OnDrawdown:
-		value = 1 - e.equity/w.Peak
+		value = fall(w.Peak, e.equity)
 	case OnDailyLoss:
-		value = 1 - e.equity/max(g.DayStart, minPrice)
+		value = fall(g.DayStart, e.equity)
 	case OnLosingStreak:
 		value = float64(g.Losses)
 	case OnRefusals:
@@ -100,12 +100,28 @@ func (e *engine) measure(trigger Trigger, w *watch, info *data.Info, stamp int64
 		}
 	case OnExtremeMove:
 		for _, b := range current {
-			if b.Bar > 0 && !b.Now.Roll {
-				value = max(value, math.Abs(b.Now.Close*b.Now.Factor/(b.Previous.Close*b.Previous.Factor)-1))
-			}
+			value = max(value, move(b.Previous, b.Now.Close, b.Now.Factor, b.Now.Roll))
 		}
 	}
 	return value
+}
+
+// level is the threshold, less a hair so that float error cannot hide a value that equals it.
+func (c *Control) level() float64 { return c.Threshold.number.Float64() - 1e-12 }
+
+func fall(from, equity float64) float64 {
+	if from > 0 {
+		return 1 - equity/from
+	}
+	return 0
+}
+
+// move returns the size of a bar's return. A first bar has none, and nor has a new contract's.
+func move(before lastBar, price, factor float64, roll bool) float64 {
+	if roll || math.IsNaN(before.Close) {
+		return 0
+	}
+	return math.Abs(price*factor/(before.Close*before.Factor) - 1)
 }
 
 // forgive starts a trigger's count afresh after a pause, which would otherwise never end.

@@ -202,7 +202,7 @@ func (b *book) daysOutsideBand() (count int, first int64) {
 	probe.reset()
 	for from := 0; from < s.Len(); {
 		to, reference := dayEnd(s, from), referenceAt(s, from)
-		low, high := extremes(s, from, to, maxPrice, 0)
+		low, high := extremes(s.Low[from:to], s.High[from:], maxPrice, 0)
 		if s.LimitUp != nil || probe.isNewListing() || low < reference*(1-calm) || high > reference*(1+calm) {
 			probe.Bar = from - 1
 			if probe.seek(to - 1); probe.band().breached {

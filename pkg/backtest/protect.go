@@ -40,14 +40,19 @@ func (e *engine) setLevels(b *book, price float64) {
 	h, exits := &b.Held, &e.config.Exits
 	s, long := &h.Signal, !h.isShort()
 	h.Stop, h.Best = e.stopFor(b, s, price), price
-	if h.Target = offsetLevel(price, b.distance(exits.Target, s, price), long); isPrice(s.Target) {
-		h.Target = s.Target / b.Now.Factor
-	}
-	if h.Target != 0 {
-		h.Target = b.orderPrice(h.Target, LimitOrder, !long).Float64()
+	if isPrice(s.Target) {
+		b.setTarget(s.Target / b.Now.Factor)
+	} else {
+		b.setTarget(offsetLevel(price, b.distance(exits.Target, s, price), long))
 	}
 	if h.Stop == 0 && !exits.Stop.IsZero() || h.Target == 0 && !exits.Target.IsZero() || !exits.Trail.IsZero() && e.trailingStop(b) == 0 {
 		e.Tally.Unprotected++
+	}
+}
+
+func (b *book) setTarget(price float64) {
+	if price != 0 {
+		b.Held.Target = b.orderPrice(price, LimitOrder, b.Held.isShort()).Float64()
 	}
 }
 

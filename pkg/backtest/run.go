@@ -146,7 +146,7 @@ const (
 )
 
 func checkPrices(s *data.Series) error {
-	low, high := extremes(s, 0, s.Len(), maxPrice, minPrice)
+	low, high := extremes(s.Low, s.High, maxPrice, minPrice)
 	if isPrice(low) && isPrice(high) && s.Factor == nil && s.Funding == nil {
 		return nil
 	}

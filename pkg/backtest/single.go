@@ -39,10 +39,10 @@ func (r *Runner) record(i int) {
 	}
 }
 
-// mayCoast reports whether only a signal, a price level or a change of contract can wake the account.
+// mayCoast reports whether only a signal, a price, a risk control or a change of contract can wake the account.
 func (r *Runner) mayCoast(b *book) bool {
 	countsTime := b.Held.isOpen() && (b.fundingEvery > 0 || r.config.Exits.TimeStop.unit == days)
-	return len(b.Tickets) == 0 && r.controls == nil && !countsTime && !b.isNewListing()
+	return len(b.Tickets) == 0 && !countsTime && !b.isNewListing()
 }
 
 // coast passes over quiet bars, and over signals that can give no order. It returns the first bar
@@ -53,25 +53,28 @@ func (r *Runner) coast(b *book, from int, signals []Signal) (int, []Signal) {
 	if stop := r.config.Exits.TimeStop; b.Held.isOpen() && stop.unit == bars && r.level >= atNextOpen {
 		end = min(end, max(from, b.Held.EntryBar+int(stop.in(bars))-1))
 	}
+	if r.controls != nil {
+		end = min(end, r.nextReview(b, holds))
+	}
 	floor, ceiling := r.quietRange(b)
 	i := from
-	for i < end {
+	for quiet := true; quiet && i < end; {
 		to := end
 		if len(signals) > 0 {
 			to = min(end, int(signals[0].Bar)+1)
 		}
-		if quiet := b.quietUntil(i, to, floor, ceiling, holds); quiet < to {
-			i = quiet
-			break
+		reached := r.calmUntil(b, i, b.quietUntil(i, to, floor, ceiling, holds))
+		if quiet = reached == to; quiet {
+			count := countOn(signals, to-1)
+			if quiet = r.ignore(&p, signals[:count]); quiet {
+				signals = signals[count:]
+			} else {
+				reached--
+			}
 		}
-		count := countOn(signals, to-1)
-		if !r.ignore(&p, signals[:count]) {
-			i = to - 1
-			break
-		}
-		i, signals = to, signals[count:]
+		r.pass(b, i, reached)
+		i = reached
 	}
-	r.drawCurve(b, from, i)
 	return i, signals
 }
 
@@ -133,20 +136,105 @@ func (r *Runner) ignore(p *plan, signals []Signal) bool {
 	return true
 }
 
-// drawCurve fills in equity and exposure for bars on which the holding does not change.
-func (r *Runner) drawCurve(b *book, from, to int) {
-	if r.noCurve {
+// nextReview returns the first bar on which the passing of time alone matters to a risk control.
+func (r *Runner) nextReview(b *book, holds bool) int {
+	next, daily := math.MaxInt, false
+	for k := range r.controls {
+		w, pause := &r.Guard.Watches[k], r.pauses[k]
+		if w.InForce && pause.unit == bars {
+			next = min(next, w.Bars+int(pause.in(bars)))
+		}
+		daily = daily || w.InForce && pause.unit == days || r.controls[k].Trigger == OnDailyLoss && (holds || w.InForce)
+	}
+	if daily {
+		next = min(next, dayEnd(b.series, b.Bar))
+	}
+	return next
+}
+
+// calmUntil returns the first bar from from at whose close a risk control fires or clears, or to.
+func (r *Runner) calmUntil(b *book, from, to int) int {
+	for k := range r.controls {
+		c, w := &r.controls[k], &r.Guard.Watches[k]
+		if c.Trigger != OnLosingStreak && c.Trigger != OnRefusals && (!w.InForce || c.Recovery == whenCleared) {
+			to = r.unchangedUntil(b, c, w, from, to)
+		}
+	}
+	return to
+}
+
+func (r *Runner) unchangedUntil(b *book, c *Control, w *watch, from, to int) int {
+	s, level := b.series, c.level()
+	balance, units, peak := r.Balance.Float64(), b.units(), w.Peak
+	until := func(measure func(i int) float64) int {
+		for i := from; i < to; i++ {
+			if measure(i) >= level != w.InForce {
+				return i
+			}
+		}
+		return to
+	}
+	switch {
+	case c.Trigger == OnFeedGap:
+		return until(func(i int) float64 { return float64(s.Skipped(s.Time[i-1], s.Time[i])) })
+	case c.Trigger == OnExtremeMove:
+		return until(func(i int) float64 {
+			return move(barBefore(s, i), s.Close[i], factorAt(s, i), s.Roll != nil && s.Roll[i])
+		})
+	case units == 0:
+		return to
+	case c.Trigger == OnDailyLoss:
+		return until(func(i int) float64 { return fall(r.Guard.DayStart, balance+float64(units*s.Close[i])) })
+	case c.Trigger == OnExposure:
+		return until(func(i int) float64 {
+			value := float64(units * s.Close[i])
+			return math.Abs(value) / max(balance+value, minPrice)
+		})
+	}
+	for i, price := range s.Close[from:to] { // spelt out, as nearly every spec watches its drawdown
+		equity := balance + float64(units*price)
+		if equity > peak {
+			peak = equity
+		}
+		if fall(peak, equity) >= level != w.InForce {
+			return from + i
+		}
+	}
+	return to
+}
+
+// pass takes the curve and the risk controls over bars on which nothing else changes.
+func (r *Runner) pass(b *book, from, to int) {
+	if from == to {
 		return
 	}
-	balance, units := r.Balance.Float64(), b.units()
-	equities, exposures := r.result.Equity[from:to], r.result.Exposure[from:to]
+	balance, units, closes := r.Balance.Float64(), b.units(), b.series.Close[from:to]
+	if !r.noCurve {
+		drawCurve(r.result.Equity[from:to], r.result.Exposure[from:to], closes, balance, units)
+	}
+	if r.controls == nil {
+		return
+	}
+	g := &r.Guard
+	g.Bars, g.Time, g.Equity = to, b.series.Time[to-1], balance+float64(units*closes[len(closes)-1])
+	if units != 0 {
+		low, high := extremes(closes, closes, maxPrice, 0)
+		best := balance + max(float64(units*low), float64(units*high))
+		for k := range g.Watches {
+			g.Watches[k].Peak = max(g.Watches[k].Peak, best)
+		}
+	}
+}
+
+func drawCurve(equities, exposures, closes []float64, balance, units float64) {
 	if units == 0 {
 		for i := range equities {
-			equities[i], exposures[i] = balance, 0
+			equities[i] = balance
 		}
+		clear(exposures)
 		return
 	}
-	for i, price := range b.series.Close[from:to] {
+	for i, price := range closes {
 		value := float64(units * price)
 		equities[i], exposures[i] = balance+value, exposure(value, balance+value)
 	}

@@ -181,7 +181,8 @@ func (e *engine) retry(b *book, i int) {
 		return
 	}
 	if t.Action.IsEntry() {
-		if t.Reorders >= e.config.Execution.Reorder || !t.Filled.IsZero() || !t.Reason.isRefusal() || e.halted() {
+		overtaken := slices.ContainsFunc(b.Tickets[i+1:], func(later ticket) bool { return later.isLive() })
+		if t.Reorders >= e.config.Execution.Reorder || !t.Filled.IsZero() || !t.Reason.isRefusal() || e.halted() || overtaken {
 			return
 		}
 		t.Reorders++

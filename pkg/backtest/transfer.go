@@ -114,7 +114,8 @@ func (e *engine) roll(b *book) {
 // shiftLevels keeps stops, targets and resting orders in place on the chart when raw prices jump.
 func (b *book) shiftLevels(ratio float64) {
 	h := &b.Held
-	h.Stop, h.Target, h.Best = rounded(h.Stop*ratio), rounded(h.Target*ratio), h.Best*ratio
+	h.Stop, h.Best = rounded(h.Stop*ratio), h.Best*ratio
+	b.setTarget(h.Target * ratio)
 	for i := range b.Tickets {
 		if t := &b.Tickets[i]; t.Type != MarketOrder {
 			t.Price = b.orderPrice(t.Price.Float64()*ratio, t.Type, t.Action.buys())

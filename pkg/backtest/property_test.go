@@ -1,0 +1,318 @@
+package backtest
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+const propertySeeds = 240
+
+// dice draws random settings, bars and signals.
+type dice struct{ *rand.Rand }
+
+func (d dice) oneOf(choices ...string) string { return choices[d.IntN(len(choices))] }
+
+// section writes a JSON section that has each of its keys about one time in three.
+func (d dice) section(name string, always string, keys ...string) string {
+	kept := []string{always}
+	for _, key := range keys {
+		if d.IntN(3) == 0 {
+			kept = append(kept, key)
+		}
+	}
+	return fmt.Sprintf("%q: {%s}", name, strings.Join(kept, ", "))
+}
+
+func (d dice) config(single bool) string {
+	preset := d.oneOf("plain", "cn-stock", "cn-stock", "cn-etf", "cn-future", "crypto-spot", "crypto-perp", "us-stock")
+	market, size, extra := `"tick": 0.01`, d.oneOf("100%", "40%", "1000 units", "2% risk", "auto"), `"adds": 2`
+	switch preset {
+	case "cn-future":
+		market, size = `"multiplier": 10, "tick": 0.02, "margin": "10%", "limit": "6%"`, d.oneOf("900%", "100%", "30 lots")
+	case "crypto-perp":
+		market, size = `"leverage": 20, "tick": 0.01`, d.oneOf("1500%", "100%")
+	case "cn-stock":
+		if single && d.IntN(2) == 0 {
+			extra = `"standing": "1500 units"`
+		}
+	}
+	var risk []string
+	for _, trigger := range []string{
+		`"drawdown", "threshold": "6%"`, `"daily-loss", "threshold": "2%"`, `"losing-streak", "threshold": "2 times"`, `"exposure", "threshold": "60%"`,
+		`"extreme-move", "threshold": "4%"`, `"refusals", "threshold": "1 time"`, `"feed-gap", "threshold": "1 bar"`,
+	} {
+		if d.IntN(8) == 0 {
+			risk = append(risk, fmt.Sprintf(`{"trigger": %s, %s}`, trigger, d.oneOf(`"action": "flatten", "recovery": "7 bars"`,
+				`"action": "stop-entries", "recovery": "2 days"`, `"action": "reduce", "keep": "50%", "recovery": "cleared"`)))
+		}
+	}
+	return strings.Join([]string{
+		fmt.Sprintf(`"market": {"preset": %q, %s}, "risk": [%s]`, preset, market, strings.Join(risk, ", ")),
+		d.section("account", fmt.Sprintf(`"cash": 300000, "size": %q`, size), extra, `"slots": 2`),
+		d.section("execution", `"commission": "0.03%", "min_commission": 5`, `"slippage": "`+d.oneOf("1 tick", "0.1%")+`"`,
+			`"latency": "`+d.oneOf("1 bar", "3 bars", "20m", "3h")+`"`, `"volume_cap": "10%"`, `"impact": "1%"`, `"reorder": 2`,
+			`"order": "`+d.oneOf("limit", "stop")+`", "offset": "0.4%"`, `"valid_for": "`+d.oneOf("4 bars", "1 day")+`"`),
+		d.section("strategy", `"on_void": "`+d.oneOf("exit", "hold")+`"`, `"on_break": "exit"`, `"stop": "`+d.oneOf("3%", "void", "2 atr")+`"`,
+			`"target": "3%"`, `"trailing_stop": "4%"`, `"time_stop": "`+d.oneOf("6 bars", "2 days")+`"`, `"exit_share": "50%"`, `"target_share": "40%"`),
+	}, ", ")
+}
+
+// series returns synthetic bars with gaps, halts, thin volume and ex-rights days or rolls.
+func (d dice) series(tb testing.TB, preset, symbol string, period data.Period) *data.Series {
+	whole := noError(data.Synth(data.SynthOptions{
+		Bars: 150 + d.IntN(150), Seed: d.Uint64(), Period: period, Market: preset, Symbol: symbol, Start: "2023-06-01", Price: 40, Volatility: 0.02, Clustering: 0.5,
+	}))(tb)
+	var c data.Columns
+	factor := 1.0
+	for i, stamp := range whole.Time {
+		if d.IntN(25) == 0 {
+			continue
+		}
+		changes := len(c.Time) > 0 && whole.TradingDay(stamp) != whole.TradingDay(c.Time[len(c.Time)-1]) && d.IntN(25) == 0
+		if changes {
+			factor *= 1 + d.Float64()/2
+		}
+		raw := func(column []float64) float64 { return max(0.01, math.Round(column[i]/factor*100)/100) }
+		c.Time, c.Open, c.Close = append(c.Time, stamp), append(c.Open, raw(whole.Open)), append(c.Close, raw(whole.Close))
+		c.High, c.Low, c.Factor = append(c.High, raw(whole.High)), append(c.Low, raw(whole.Low)), append(c.Factor, factor)
+		c.Volume, c.Suspended = append(c.Volume, float64(d.IntN(20)*4000)), append(c.Suspended, d.IntN(30) == 0)
+	}
+	return noError(data.New(whole.Info, c))(tb)
+}
+
+func (d dice) signals(s *data.Series) (signals []Signal) {
+	var ref uint64
+	sparse := 3 + d.IntN(25)
+	for i := range s.Time {
+		price, rank := s.Close[i]*s.Factor[i], float64(d.IntN(3)*min(1, i/3))
+		for _, action := range []Action{Withdrawn, Broken, Sell, Cover, Buy, Short} {
+			if d.IntN(sparse) > 0 {
+				continue
+			}
+			if !action.IsNotice() {
+				ref++
+			}
+			signals = append(signals, Signal{
+				Bar: int32(i), Action: action, Ref: ref, ChartBar: int32(max(0, i-2)), ChartPrice: price,
+				VoidPrice: price * (0.95 + d.Float64()/10), ATR: price / 50, Rank: rank,
+			})
+		}
+	}
+	return signals
+}
+
+// forSeeds runs a property on random accounts of so many symbols.
+func forSeeds(t *testing.T, symbols int, property func(t *testing.T, c Config, feeds []Feed, r *Result)) {
+	t.Parallel()
+	fills := 0
+	for seed := range uint64(propertySeeds / symbols) {
+		d := dice{rand.New(rand.NewPCG(seed, uint64(symbols)))}
+		text := d.config(symbols == 1)
+		c, period := configOf(t, text), []data.Period{data.Day, data.Hour, 15 * data.Minute}[d.IntN(3)]
+		var feeds []Feed
+		for _, symbol := range []string{"600000.SH", "300750.SZ", "688001.SH", "000002.SZ"}[:symbols] {
+			s := d.series(t, c.Market.Preset, symbol, period)
+			feeds = append(feeds, Feed{s, d.signals(s)})
+		}
+		if !t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			r := reconciled(t, c, feeds...)
+			fills += len(r.Fills)
+			property(t, c, feeds, r)
+		}) {
+			t.Fatalf("under %s bars and %s", period, text)
+		}
+	}
+	if fills < 5*propertySeeds {
+		t.Errorf("only %d fills: too few to tell", fills)
+	}
+}
+
+var exactly = []cmp.Option{
+	cmp.Comparer(func(a, b Decimal) bool { return a == b }), cmp.Comparer(func(a, b Control) bool { return a == b }),
+	cmpopts.EquateNaNs(), cmpopts.EquateEmpty(),
+}
+
+func same[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		t.Fatalf("%s (-want +got):\n%.1500s", what, cmp.Diff(want, got, exactly...))
+	}
+}
+
+func TestNoFillBreaksARule(t *testing.T) {
+	for _, symbols := range []int{1, 4} {
+		t.Run(fmt.Sprint(symbols, " symbols"), func(t *testing.T) { forSeeds(t, symbols, obeysRules) })
+	}
+}
+
+func obeysRules(t *testing.T, c Config, _ []Feed, r *Result) {
+	chinese, spot := strings.HasPrefix(c.Market.Preset, "cn-") && c.Market.Preset != "cn-future", c.Market.Preset == "crypto-spot"
+	cash, transfers := r.InitialCash, r.Transfers
+	held, locked, lockedOn := map[int]Decimal{}, map[int]Decimal{}, map[int]int32{}
+	for _, f := range r.Fills {
+		for ; len(transfers) > 0 && transfers[0].Time <= f.Time; transfers = transfers[1:] {
+			cash, held[transfers[0].Feed] = cash.Add(transfers[0].Cash), held[transfers[0].Feed].Add(transfers[0].Quantity)
+		}
+		s, order, quantity := r.Symbols[f.Feed].Series, r.Orders[f.Order-1], f.Quantity
+		if day := s.TradingDay(f.Time); day != lockedOn[f.Feed] {
+			locked[f.Feed], lockedOn[f.Feed] = Decimal{}, day
+		}
+		if f.Action.buys() {
+			locked[f.Feed] = locked[f.Feed].Add(quantity)
+		} else {
+			quantity = quantity.Neg()
+		}
+		cash, held[f.Feed] = cash.Sub(quantity.Mul(f.Price)).Sub(f.Fees), held[f.Feed].Add(quantity)
+		holdings := 0
+		for _, quantity := range held {
+			holdings += quantity.Abs().Sign()
+		}
+		price, slack := f.Price.Float64(), f.Slippage.Float64()/f.Quantity.Float64()/r.Symbols[f.Feed].Multiplier.Float64()+0.021
+		for rule, broken := range map[string]bool{
+			"cash is negative":           (chinese || spot) && cash.Sign() < 0,
+			"a short sale":               (chinese || spot) && held[f.Feed].Sign() < 0,
+			"sold on the day":            chinese && held[f.Feed].Less(locked[f.Feed]),
+			"an odd lot was bought":      chinese && r.Symbols[f.Feed].Board != "star" && f.Action == Buy && f.Quantity.Floor(NewDecimal(100)) != f.Quantity,
+			"before its latency":         order.Purpose <= ForBreak && f.Bar <= order.Bar+int(c.Execution.Latency.in(bars)) && c.Execution.Reorder == 0,
+			"on a halted bar":            c.Market.Preset != "plain" && (s.Suspended[f.Bar] || s.Volume[f.Bar] == 0),
+			"over the volume cap":        !c.Execution.VolumeCap.IsZero() && f.Quantity.Float64() > s.Volume[f.Bar]/10,
+			"off the tick":               f.Price.Floor(*c.Market.Tick) != f.Price,
+			"outside its bar":            price > s.High[f.Bar]+slack || price < s.Low[f.Bar]-slack,
+			"slippage in its favour":     f.Slippage.Sign() < 0,
+			"more holdings than allowed": c.Sizing.Slots > 0 && holdings > c.Sizing.Slots,
+		} {
+			if broken {
+				t.Fatalf("%s: %+v", rule, f)
+			}
+		}
+	}
+	same(t, "realised and unrealised", r.InitialCash.Add(r.Realised).Add(r.Unrealised).Big().Round(6), r.FinalEquity.Big().Round(6))
+	pending := 0
+	for _, o := range r.Orders {
+		if !o.State.IsFinal() {
+			pending++
+		} else if o.State != Filled && o.Reason == NoReason {
+			t.Fatalf("no reason: %+v", o)
+		}
+	}
+	same(t, "pending orders", r.Funnel.Pending, pending)
+}
+
+// brokered takes an account through a bar with a Simulator as its broker.
+func brokered(t *testing.T, a *Account, broker *Simulator, bar data.Bar, signals []Signal) (all Activity) {
+	apply := func(reports []Report) {
+		for _, report := range reports {
+			if err := a.Apply(report); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	flush := func() {
+		for done := a.Drain(); len(done.Orders)+len(done.Transfers)+len(done.Firings) > 0; done = a.Drain() {
+			all.Fills, all.Trades = append(all.Fills, done.Fills...), append(all.Trades, done.Trades...)
+			for _, o := range slices.Clone(done.Orders) {
+				switch o.State {
+				case Created:
+					apply(noError(broker.Submit(o))(t))
+				case Cancelling:
+					apply(broker.Cancel(o.ID))
+				}
+			}
+		}
+	}
+	if err := a.Begin(bar); err != nil {
+		t.Fatal(err)
+	}
+	flush()
+	apply(noError(broker.Push(bar))(t))
+	flush()
+	a.Protect()
+	flush()
+	a.End(signals)
+	flush()
+	return all
+}
+
+func TestStreamingEqualsRun(t *testing.T) {
+	forSeeds(t, 1, func(t *testing.T, c Config, feeds []Feed, r *Result) {
+		s, signals := feeds[0].Series, feeds[0].Signals
+		alone, client := noError(NewAccount(c, s.Info))(t), noError(NewAccount(c, s.Info))(t)
+		broker := noError(NewSimulator(c, s.Info))(t)
+		var own, outside []Fill
+		for i := range s.Time {
+			now := signals[:countOn(signals, i)]
+			signals = signals[len(now):]
+			if err := alone.Push(s.Bar(i), now); err != nil {
+				t.Fatal(err)
+			}
+			own, outside = append(own, alone.Drain().Fills...), append(outside, brokered(t, client, broker, s.Bar(i), now).Fills...)
+			if alone.engine.equity != r.Equity[i] && len(own) == len(r.Fills) {
+				t.Fatalf("equity on bar %d is %v, and Run has %v", i, alone.engine.equity, r.Equity[i])
+			}
+			if i%97 == 50 {
+				alone, client = restored(t, alone, noError(NewAccount(c, s.Info))(t)), restored(t, client, noError(NewAccount(c, s.Info))(t))
+				broker = restored(t, broker, noError(NewSimulator(c, s.Info))(t))
+			}
+		}
+		same(t, "fills", own, r.Fills)
+		same(t, "funnel", alone.Status().Funnel, r.Funnel)
+		same(t, "firings", alone.engine.Tally.Firings, len(r.Firings))
+		same(t, "fills through a broker", outside, r.Fills)
+		same(t, "equity through a broker", client.Status().Equity, r.FinalEquity)
+		same(t, "the broker's holding", broker.Status().Holding, client.Status().Holding)
+	})
+}
+
+func restored[T interface {
+	MarshalBinary() ([]byte, error)
+	UnmarshalBinary([]byte) error
+}](t *testing.T, from, into T) T {
+	if err := into.UnmarshalBinary(noError(from.MarshalBinary())(t)); err != nil {
+		t.Fatal(err)
+	}
+	return into
+}
+
+func TestLaterBarsChangeNoEarlierFill(t *testing.T) {
+	forSeeds(t, 1, func(t *testing.T, c Config, feeds []Feed, whole *Result) {
+		cut := feeds[0].Series.Len() * 2 / 3
+		early := slices.DeleteFunc(slices.Clone(feeds[0].Signals), func(s Signal) bool { return int(s.Bar) >= cut })
+		r := reconciled(t, c, Feed{feeds[0].Series.Slice(0, cut), early})
+		same(t, "fills", r.Fills, slices.DeleteFunc(whole.Fills, func(f Fill) bool { return f.Bar >= cut }))
+		same(t, "equity", r.Equity, whole.Equity[:cut])
+	})
+}
+
+func TestOrderOfFeedsAndReuseChangeNothing(t *testing.T) {
+	forSeeds(t, 4, func(t *testing.T, c Config, feeds []Feed, want *Result) {
+		slices.Reverse(feeds)
+		same(t, "fills", reconciled(t, c, feeds...).Fills, want.Fills)
+		runner := noError(NewRunner(c))(t)
+		noError(runner.Rerun(feeds[1]))(t)
+		same(t, "equity of a rerun", noError(runner.Rerun(feeds...))(t).Equity, want.Equity)
+		same(t, "the ladder's last step", noError(Ladder(c, feeds...))(t)[6].NetReturn, want.NetReturn())
+	})
+}
+
+// A symbol that never signals takes a run through the portfolio's loop, and must change nothing.
+func TestAPortfolioOfOneEqualsASingleRun(t *testing.T) {
+	forSeeds(t, 1, func(t *testing.T, c Config, feeds []Feed, _ *Result) {
+		c.Sizing.Standing, c.Sizing.Slots = Quantity{}, 1
+		c.Risk = slices.DeleteFunc(c.Risk, func(c Control) bool { return c.Trigger == OnExtremeMove }) // it watches only what is held
+		idle := *feeds[0].Series
+		idle.Symbol = "idle"
+		want, got := reconciled(t, c, feeds...), reconciled(t, c, feeds[0], Feed{Series: &idle})
+		same(t, "fills", got.Fills, want.Fills)
+		same(t, "equity", got.Equity, want.Equity)
+		same(t, "ladder", noError(Ladder(c, feeds[0], Feed{Series: &idle}))(t), noError(Ladder(c, feeds...))(t))
+	})
+}
