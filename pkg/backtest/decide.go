@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 // This file turns signals into orders, at a bar's close.
@@ -148,7 +149,11 @@ func (e *engine) enter(b *book, p *plan, s *Signal) Reason {
 	if e.config.Market.Members != "" && !b.members.Contain(b.Today.Number) {
 		return NotAMember
 	}
-	t := ticket{Order: Order{Action: s.Action, Type: MarketOrder}, Signal: *s, At: e.hindsightPrice(b, s)}
+	broken := s.Reason != structure.NoReason
+	if broken && e.config.Exits.OnBreak == "exit" {
+		return AlreadyBroken
+	}
+	t := ticket{Order: Order{Action: s.Action, Type: MarketOrder}, Signal: *s, Broken: broken, At: e.hindsightPrice(b, s)}
 	if p.action != 0 {
 		t.Purpose = ForAdd
 	}

@@ -154,13 +154,14 @@ const (
 	Expired
 	Superseded
 	ByBroker
+	AlreadyBroken
 	reasonCount
 )
 
 var reasonNames = []string{
 	"", "already-holding", "nothing-to-close", "no-slot", "not-a-member", "too-small", "no-stop", "risk-control",
 	"no-short-sales", "no-cash", "limit-up", "limit-down", "suspended", "no-volume", "volume-cap", "t-plus-one",
-	"expired", "superseded", "broker",
+	"expired", "superseded", "broker", "already-broken",
 }
 
 var reasonTexts = []msg.Text{
@@ -172,6 +173,7 @@ var reasonTexts = []msg.Text{
 	msg.New("the bar had no volume"), msg.New("the cap on the bar's volume was reached"),
 	msg.New("shares bought that day could not be sold (T+1)"), msg.New("the order expired"),
 	msg.New("an exit took its place"), msg.New("the broker refused it"),
+	msg.New("the signal's premise had already failed"),
 }
 
 // String returns a stable name.

@@ -15,7 +15,7 @@ func (e *engine) stopFor(b *book, s *Signal, price float64) float64 {
 	switch {
 	case isPrice(s.Stop):
 		return rounded(s.Stop / b.Now.Factor)
-	case stop.unit == atVoid && isPrice(s.VoidPrice) && (s.Kind == NoKind || s.Kind.IsLow() == long):
+	case stop.unit == atVoid && isPrice(s.VoidPrice) && (s.Kind == NoKind || s.Kind.IsBuy() == long):
 		return rounded(s.VoidPrice / b.Now.Factor)
 	}
 	return offsetLevel(price, b.distance(stop, s, price), !long)

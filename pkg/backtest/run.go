@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/chanlun-go/chanlun/internal/indicator"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/pkg/data"
@@ -116,9 +117,22 @@ func (r *Runner) load(level realism, keeps keeping, feeds []Feed) error {
 		if err := cmp.Or(checkPrices(f.Series), checkSignals(f), r.attach(b, i, name, f.Series.Info, sameLevel)); err != nil {
 			return err
 		}
-		b.series = f.Series
+		b.series, r.feeds[i].Signals = f.Series, withATR(f, r.config.ATRPeriod())
 	}
 	return nil
+}
+
+// withATR returns the feed's signals. If they carry no ATR, as a file's do not, it is worked out.
+func withATR(f Feed, period int) []Signal {
+	if period == 0 || slices.ContainsFunc(f.Signals, func(s Signal) bool { return s.ATR > 0 }) {
+		return f.Signals
+	}
+	bars, line := f.Series.Adjusted(), indicator.State{Name: indicator.ATR, Periods: [3]int{period}}
+	ranges, signals := line.Step(nil, bars.High, bars.Low, bars.Close), slices.Clone(f.Signals)
+	for i := range signals {
+		signals[i].ATR = ranges[signals[i].Bar]
+	}
+	return signals
 }
 
 func checkPortfolio(c *Config, sorted []Feed) error {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 // scene is a small backtest written as text.
@@ -113,7 +114,7 @@ func signalsOf(tb testing.TB, text string) (signals []Signal) {
 		}
 		signals = append(signals, Signal{
 			Bar: int32(noError(strconv.Atoi(words[0]))(tb)), Action: Action(slices.Index(actionNames[:], words[1])),
-			Ref: uint64(values["ref"]), ChartBar: int32(values["drawn"]), ChartPrice: values["price"],
+			Reason: structure.Reason(values["broken"]), Ref: uint64(values["ref"]), ChartBar: int32(values["drawn"]), ChartPrice: values["price"],
 			Stop: values["stop"], Target: values["target"], VoidPrice: values["void"], ATR: values["atr"], Rank: values["rank"],
 		})
 	}

@@ -1,0 +1,154 @@
+package backtest
+
+import (
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+func failsWith(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got error %v, want one with %q", err, want)
+	}
+}
+
+// ordered returns an account on bar 1 whose order 1, to buy 1,000, is with a broker.
+func ordered(t *testing.T) (*Account, *data.Series) {
+	feed := scene{bars: "10 10 11 12", signals: "0 buy"}.feed(t)
+	a := noError(NewAccount(configOf(t, ""), feed.Series.Info))(t)
+	noError(0, a.Begin(feed.Series.Bar(0)))(t)
+	a.End(feed.Signals)
+	noError(0, a.Begin(feed.Series.Bar(1)))(t)
+	a.Drain()
+	return a, feed.Series
+}
+
+func statesOf(orders []Order) (states []State) {
+	for _, o := range orders {
+		states = append(states, o.State)
+	}
+	return states
+}
+
+func TestAnOrderThroughAnUnreliableBroker(t *testing.T) {
+	a, s := ordered(t)
+	fee, ten := NewDecimal(1.5), NewDecimal(10)
+	for _, report := range []Report{
+		{State: Unknown},
+		{State: Working, Quantity: NewDecimal(400), Price: ten, Fees: &fee},
+		{State: Working}, // a late acknowledgement
+		{State: Created},
+	} {
+		report.Order = 1
+		noError(0, a.Apply(report))(t)
+	}
+	a.End(nil) // the entry expires, and fills some more before the broker hears of it
+	noError(0, a.Apply(Report{Order: 1, State: PartlyFilled, Quantity: NewDecimal(100), Price: ten}))(t)
+	noError(0, a.Apply(Report{Order: 1, State: Cancelled}))(t)
+	noError(0, a.Apply(Report{Order: 1, State: Cancelled}))(t)
+	same(t, "states", statesOf(a.Drain().Orders), []State{Unknown, PartlyFilled, PartlyFilled, PartlyFilled, Cancelling, Cancelling, Cancelled})
+	same(t, "equity", a.Status().Equity.String(), "999998.5")
+
+	noError(0, a.Begin(s.Bar(2)))(t)
+	a.End([]Signal{{Action: Sell}})
+	noError(0, a.Apply(Report{Order: 2, State: Refused}))(t)
+	if orders := a.Status().Orders; len(orders) != 1 || orders[0].ID != 3 || orders[0].Quantity != NewDecimal(500) || orders[0].Due != 3 {
+		t.Errorf("a refused exit must be placed again; got %+v", orders)
+	}
+}
+
+func TestBadReportsAndBarsChangeNothing(t *testing.T) {
+	a, s := ordered(t)
+	before, one := noError(a.MarshalBinary())(t), NewDecimal(1)
+	failsWith(t, a.Apply(Report{Order: 2}), "never placed")
+	failsWith(t, a.Apply(Report{Order: 1, State: 99}), "no valid state")
+	failsWith(t, a.Apply(Report{Order: 1, Quantity: NewDecimal(1001), Price: one}), "only 1000 was left")
+	failsWith(t, a.Apply(Report{Order: 1, Quantity: one}), "cannot be")
+	failsWith(t, a.Begin(s.Bar(2)), "not ended")
+	same(t, "state", noError(a.MarshalBinary())(t), before)
+
+	a.End(nil)
+	before = noError(a.MarshalBinary())(t)
+	failsWith(t, a.Push(s.Bar(1), nil), "does not come after")
+	negative := s.Bar(2)
+	negative.Low = -1
+	failsWith(t, a.Push(negative, nil), "cannot be traded")
+	same(t, "state", noError(a.MarshalBinary())(t), before)
+}
+
+var rewriteAccount = flag.Bool("rewrite-account", false, "write testdata/account-v1.snapshot")
+
+func TestASavedAccountOpens(t *testing.T) {
+	const file = "testdata/account-v1.snapshot"
+	s := scene{config: shanghaiShare + ", " + usualBroker, bars: "10 10 10.5 11", signals: "0 buy, 2 sell"}
+	feed := s.feed(t)
+	a := noError(NewAccount(configOf(t, s.config), feed.Series.Info))(t)
+	if *rewriteAccount {
+		for i, signals := range [][]Signal{feed.Signals[:1], nil, feed.Signals[1:]} {
+			noError(0, a.Push(feed.Series.Bar(i), signals))(t)
+		}
+		noError(0, os.WriteFile(file, noError(a.MarshalBinary())(t), 0o600))(t)
+	}
+	saved := noError(os.ReadFile(file))(t)
+	noError(0, a.UnmarshalBinary(saved))(t)
+	noError(0, a.Push(feed.Series.Bar(3), nil))(t)
+	same(t, "equity", a.Status().Equity.String(), "1000984.29")
+	failsWith(t, noError(NewAccount(configOf(t, shanghaiShare), feed.Series.Info))(t).UnmarshalBinary(saved), "other rules")
+}
+
+func TestReconcileCatchesAWrongBook(t *testing.T) {
+	cent := NewDecimal(0.01)
+	for name, spoil := range map[string]func(*Result){
+		"a price":          func(r *Result) { r.Fills[0].Price = r.Fills[0].Price.Add(cent) },
+		"a fee":            func(r *Result) { r.Fills[2].Fees = r.Fills[2].Fees.Add(cent) },
+		"a lost fill":      func(r *Result) { r.Fills = r.Fills[1:] },
+		"a repeated fill":  func(r *Result) { r.Fills = append(r.Fills, r.Fills[2]) },
+		"an early fill":    func(r *Result) { r.Orders[0].Bar = 1 },
+		"a trade":          func(r *Result) { r.Trades[0].Net = r.Trades[0].Net.Add(cent) },
+		"its gross profit": func(r *Result) { r.Trades[0].Gross = r.Trades[0].Gross.Add(cent) },
+		"a lost trade":     func(r *Result) { r.Trades = nil },
+		"an open position": func(r *Result) { r.Open = nil },
+		"the curve":        func(r *Result) { r.Equity[2] += 0.02 },
+		"final equity":     func(r *Result) { r.FinalEquity = r.FinalEquity.Sub(cent) },
+	} {
+		r := scene{config: usualBroker, bars: "10 10 10.5 11 11 12", signals: "0 buy, 2 sell, 3 short"}.run(t)
+		if spoil(r); r.Reconcile() == nil {
+			t.Errorf("%s went unnoticed", name)
+		}
+	}
+}
+
+func TestWhatCannotBeTraded(t *testing.T) {
+	for want, s := range map[string]scene{
+		"bar 1, of 2024-03-05: a price of -0.25 cannot be traded": {bars: "1 -0.2 0.4"},
+		"outside the range":                 {bars: "1 1e11"},
+		"out of order":                      {bars: "1 1", signals: "1 buy, 0 sell"},
+		"lies outside the 2 bars":           {bars: "1 1", signals: "2 buy"},
+		"market.tick: a setting is given":   {bars: "1 1", config: `"execution": {"slippage": "1 tick"}`},
+		`do not know the contract "ag2406"`: {bars: "1 1", config: `"market": {"preset": "cn-future", "symbol": "ag2406"}`},
+		"more than account.cash":            {bars: "2000 2000", config: `"account": {"standing": "1000 units"}`},
+		"market.st: cannot read":            {bars: "1 1", config: `"market": {"st": "nowhere.csv"}`},
+	} {
+		_, err := Run(configOf(t, s.config), s.feed(t))
+		failsWith(t, err, want)
+	}
+	daily, hourly := scene{symbol: "a", bars: "1 1"}.feed(t), scene{symbol: "b", times: hoursOf(4), bars: "1 1"}.feed(t)
+	_, err := Run(DefaultConfig(), daily, daily)
+	failsWith(t, err, "both hold")
+	_, err = Run(DefaultConfig(), daily, hourly)
+	failsWith(t, err, "one kind")
+	_, err = Run(DefaultConfig())
+	failsWith(t, err, "no bars")
+}
+
+func TestRerunAllocatesNothingPerBar(t *testing.T) {
+	s := scene{config: shanghaiShare + ", " + usualBroker, bars: strings.Repeat("10 ", 500), signals: "0 buy, 100 sell, 200 buy, 300 sell, 400 buy"}
+	feed, runner := s.feed(t), noError(NewRunner(configOf(t, s.config)))(t)
+	if allocations := testing.AllocsPerRun(5, func() { noError(runner.Rerun(feed))(t) }); allocations > 3 {
+		t.Errorf("%v allocations a rerun", allocations)
+	}
+}
