@@ -67,14 +67,25 @@ func profileOf(market string) (profile, error) {
 	return profiles[market], setting.OneOf("--market", market, Markets())
 }
 
-// Bars returns a market's demo bars: a fair random walk.
-func Bars(market string) (*data.Series, error) {
+// Demo returns a market's demo bars, a fair random walk, and the same as a Parquet file.
+func Demo(market string) (bars *data.Series, file []byte, err error) {
 	p, err := profileOf(market)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	p.bars.Market, p.bars.Symbol = market, p.Symbol
-	return data.Synth(p.bars)
+	if bars, err = data.Synth(p.bars); err != nil {
+		return nil, nil, err
+	}
+	var content bytes.Buffer
+	err = data.Write(&content, bars, data.Parquet)
+	return bars, content.Bytes(), err
+}
+
+// DataOptions returns how a market's starter spec reads bars.
+func DataOptions(market string) (data.Options, error) {
+	p, err := profileOf(market)
+	return data.Options{Market: market, Timezone: p.Timezone}, err
 }
 
 // SplitDate returns the date from which [Share] of the bars are held out.
@@ -88,7 +99,7 @@ type Options struct {
 	Lang   msg.Lang
 	Market string
 	Path   string // of the bars, from the spec's folder
-	Demo   bool   // they are those of [Bars]
+	Demo   bool   // they are those of [Demo]
 	Split  string // [Share] or a date
 }
 

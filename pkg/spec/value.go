@@ -14,6 +14,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/internal/specdoc"
+	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
 // source is where values are being read from.
@@ -137,7 +138,7 @@ func (src source) resolve(path string) string {
 			return filepath.Join(home, rest)
 		}
 	}
-	if path == "" || src.file == "" || filepath.IsAbs(path) {
+	if path == "" || path == data.Stdin || src.file == "" || filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(filepath.Dir(src.file), path)
