@@ -62,7 +62,8 @@ func (e *Event) Renumber(bar func(int32) int32) {
 
 // Confirms reports whether e is the forming of the leg that follows point, which may also be an
 // end. That is the stage between being seen and being final. Segments can be withdrawn and form
-// again, so a point on segments may be confirmed more than once.
+// again, so a point on segments may be confirmed more than once. A point that is first seen when
+// the next leg has already formed has a Count of 1, and is confirmed from the start.
 func (e *Event) Confirms(point *Event) bool {
 	return e.Type == Formed && (e.Layer == LayerStroke || e.Layer == LayerSegment) &&
 		e.Level == point.Level && e.On == point.On && e.From == point.To

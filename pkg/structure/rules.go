@@ -41,7 +41,16 @@ type StrokeRules struct {
 
 // SegmentRules say where a segment (线段) ends.
 type SegmentRules struct {
-	Range string `json:"range" choices:"extremes,ends"`
+	Lesser         string `json:"lesser" choices:"undercut,fractal,never"`
+	Tie            string `json:"tie" choices:"first,last"`
+	Merge          string `json:"merge" choices:"local,segment"`
+	Boundary       string `json:"boundary" choices:"apart,merge"`
+	Rebound        string `json:"rebound" choices:"ends,continues"`
+	Gap            string `json:"gap" choices:"original,merged,ignore"`
+	SecondSequence string `json:"second_sequence" choices:"merged,boundary"`
+	SecondFractal  string `json:"second_fractal" choices:"any,ends-both,confirmed"`
+	NextEnd        string `json:"next_end" choices:"confirming,any"`
+	Range          string `json:"range" choices:"extremes,ends"`
 }
 
 // PivotRules say how legs group into pivots (中枢).
@@ -57,6 +66,7 @@ type PivotRules struct {
 // TrendRules say how the chart divides into trends and consolidations (走势类型).
 type TrendRules struct {
 	Decomposition string `json:"decomposition" choices:"standard,same-level"`
+	Tier          string `json:"tier" choices:"stroke,segment"`
 }
 
 // DivergenceRules say when one move is weaker than another (背驰).
@@ -80,6 +90,7 @@ type MACDPeriods struct {
 
 // PointRules say which leg ends are buy and sell points (买卖点).
 type PointRules struct {
+	FirstAt          string  `json:"first_at" choices:"any-leg,segment-end"`
 	FirstPivots      int     `json:"first_pivots"`
 	Retracement      float64 `json:"retracement"`
 	SecondNeedsFirst bool    `json:"second_needs_first"`
@@ -94,16 +105,19 @@ func DefaultRules() Rules {
 		Stroke: StrokeRules{
 			Length: "old", Clearance: "middle", End: "extreme", Tie: "first", ExtremeBar: "first", Repair: true,
 		},
-		Segment: SegmentRules{Range: "extremes"},
+		Segment: SegmentRules{
+			Lesser: "undercut", Tie: "first", Merge: "local", Boundary: "apart", Rebound: "ends", Gap: "original",
+			SecondSequence: "merged", SecondFractal: "any", NextEnd: "confirming", Range: "extremes",
+		},
 		Pivot: PivotRules{
 			Scope: "across", Touching: true, Join: "none", Extension: true, Expansion: true, Upgrade: true,
 		},
-		Trend: TrendRules{Decomposition: "standard"},
+		Trend: TrendRules{Decomposition: "standard", Tier: "segment"},
 		Divergence: DivergenceRules{
 			Measure: "macd-area", Ratio: 0.9, VolumeRatio: 1, ZeroBand: 0.25,
 			MACD: MACDPeriods{Fast: 12, Slow: 26, Signal: 9},
 		},
-		Point: PointRules{FirstPivots: 2, Retracement: 1, SecondNeedsFirst: true},
+		Point: PointRules{FirstAt: "any-leg", FirstPivots: 2, Retracement: 1, SecondNeedsFirst: true},
 	}
 }
 
@@ -118,6 +132,10 @@ func (r Rules) Validate() error {
 		return setting.Invalid("structure.recursion", "%d is not between 0 and %d", r.Recursion, mostRecursion)
 	case r.Point.FirstPivots < 1:
 		return setting.Invalid("structure.point.first_pivots", "%d is too few: a first-class point leaves at least 1 pivot", r.Point.FirstPivots)
+	case r.Point.FirstAt == "segment-end" && r.Pivot.Scope != "within":
+		return setting.Invalid("structure.point.first_at", "segment-end counts the pivots inside one segment, so it needs structure.pivot.scope: within")
+	case r.Pivot.Join != "none" && !r.Pivot.Extension:
+		return setting.Invalid("structure.pivot.join", "joining would extend a pivot, which structure.pivot.extension: false forbids; set one of them otherwise")
 	case !positive(r.Point.Retracement):
 		return notPositive("structure.point.retracement", r.Point.Retracement)
 	}

@@ -1,0 +1,207 @@
+package structure
+
+import (
+	"math"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+// Engine turns the bars of one period into events. It is not safe for concurrent use.
+type Engine struct {
+	rules   Rules
+	options Options
+	dialect dialect
+	state   state
+
+	// The rest is scratch, which means nothing between calls.
+	now     int32   // the bar being taken in
+	events  []Event // where events go
+	buffer  []Event // what Push returns
+	found   []finding
+	spare   []livePoint
+	preview *Engine
+}
+
+// state is everything an engine remembers. Its fields are exported for snapshots.
+type state struct {
+	Bars    int32
+	IDs     [layerCount]int32
+	Gauge   gauge
+	Candle  candle
+	Strokes strokes
+	Tiers   [tierCount]tier
+	Watch   watch
+}
+
+// New returns an engine that reports strokes and every layer above them.
+func New(r Rules) (*Engine, error) { return NewWith(r, Options{}) }
+
+// NewWith returns an engine that reports more or less than [New]'s.
+func NewWith(r Rules, o Options) (*Engine, error) {
+	if err := r.Validate(); err != nil {
+		return nil, err
+	}
+	e := &Engine{rules: r, options: o, dialect: newDialect(r)}
+	e.Reset()
+	return e, nil
+}
+
+// Reset returns the engine to before its first bar, and keeps its memory for the next series.
+func (e *Engine) Reset() {
+	fresh := state{Gauge: gauge{MACD: NewMACD(e.rules.Divergence.MACD)}}
+	for on := range tierCount {
+		fresh.Tiers[on].On = on
+	}
+	e.state.copyFrom(&fresh)
+}
+
+// Bars returns the number of bars taken in, which is the number that the next will have.
+func (e *Engine) Bars() int { return int(e.state.Bars) }
+
+// Push takes in one closed bar and returns its events. The slice is valid until the next Push.
+func (e *Engine) Push(b Bar) []Event {
+	e.events = e.buffer[:0]
+	e.step(&b)
+	e.buffer = e.events
+	return e.buffer
+}
+
+// Run takes in many closed bars and appends their events to dst: the same as Push would give, but
+// faster. It may be called on one part of a series after another, and mixed with Push.
+func (e *Engine) Run(c data.Columns, dst []Event) []Event {
+	e.events = dst
+	for i := range c.High {
+		b := Bar{High: c.High[i], Low: c.Low[i], Close: c.Close[i]}
+		if c.Volume != nil {
+			b.Volume = c.Volume[i]
+		}
+		if c.Amount != nil {
+			b.Amount = c.Amount[i]
+		}
+		e.step(&b)
+	}
+	dst, e.events = e.events, nil
+	return dst
+}
+
+// Preview returns the events that Push would, and changes nothing: use it for a bar that has not
+// closed. The slice is valid until the next Preview.
+func (e *Engine) Preview(b Bar) []Event {
+	if e.preview == nil {
+		e.preview = &Engine{rules: e.rules, options: e.options, dialect: e.dialect}
+		e.preview.options.Trace = nil
+	}
+	e.preview.state.copyFrom(&e.state)
+	return e.preview.Push(b)
+}
+
+func (e *Engine) step(b *Bar) {
+	e.now = e.state.Bars
+	e.state.Bars++
+	if !e.options.StrokesOnly {
+		e.state.Gauge.push(b, &e.dialect)
+	}
+	e.merge(b)
+	if w := &e.state.Watch; w.stale || -b.Low >= w.limits[down] || b.High >= w.limits[up] || len(w.expanded) > 0 {
+		e.checkPrices(&band{-b.Low, b.High}, e.state.Candle.Side)
+	}
+}
+
+func (e *Engine) catchUp() {}
+
+// Horizon returns the earliest bar that a future event can name, for callers that keep something
+// for each bar and want to let it go.
+func (e *Engine) Horizon() int {
+	s := &e.state
+	oldest := s.Candle.First
+	if len(s.Strokes.Loose) > 0 {
+		oldest = s.Strokes.Loose[0].Fractal.Bar
+	} else if s.Strokes.Count > 0 {
+		oldest = s.Strokes.end(min(2, s.Strokes.Count-1)).Bar
+	}
+	for on := range s.Tiers {
+		oldest = min(oldest, s.Tiers[on].horizon())
+	}
+	return int(oldest)
+}
+
+func (t *tier) horizon() int32 {
+	oldest := int32(math.MaxInt32)
+	if len(t.Turns.Items) > 0 {
+		oldest = t.Turns.Items[0].Bar
+	}
+	if len(t.Finders.Items) > 0 {
+		oldest = min(oldest, t.Finders.Items[0].Origin.Bar)
+	}
+	if len(t.Readings.Items) > 0 {
+		r := &t.Readings.Items[0]
+		if r.Trend.Number == 0 {
+			return min(oldest, r.Trend.To)
+		}
+		oldest = min(oldest, r.Trend.From, r.Pivot.Previous.From)
+	}
+	return oldest
+}
+
+func (e *Engine) newID(layer Layer) int32 {
+	e.state.IDs[layer]++
+	return e.state.IDs[layer]
+}
+
+// next appends a blank Formed event of the newest bar.
+func (e *Engine) next() *Event {
+	event := e.grow()
+	*event = Event{Bar: e.now}
+	return event
+}
+
+// emit appends an event about an object.
+func (e *Engine) emit(object *Event, what Type) *Event {
+	event := e.grow()
+	*event = *object
+	event.Bar, event.Type = e.now, what
+	return event
+}
+
+func (e *Engine) grow() *Event {
+	n := len(e.events)
+	if n == cap(e.events) {
+		e.events = slices.Grow(e.events, max(n, 16))
+	}
+	e.events = e.events[:n+1]
+	return &e.events[n]
+}
+
+// copyFrom makes s equal to o and independent of it, reusing the memory that s has.
+func (s *state) copyFrom(o *state) {
+	loose, guards, expanded := s.Strokes.Loose, s.Watch.Guards, s.Watch.expanded
+	s.Bars, s.IDs, s.Gauge, s.Candle, s.Strokes, s.Watch = o.Bars, o.IDs, o.Gauge, o.Candle, o.Strokes, o.Watch
+	s.Strokes.Loose = append(loose[:0], o.Strokes.Loose...)
+	for i := range guards {
+		s.Watch.Guards[i] = append(guards[i][:0], o.Watch.Guards[i]...)
+	}
+	s.Watch.expanded, s.Watch.stale = expanded[:0], true
+	for on := range s.Tiers {
+		s.Tiers[on].copyFrom(&o.Tiers[on])
+	}
+}
+
+func (t *tier) copyFrom(o *tier) {
+	t.On, t.Fixed, t.Warned, t.Read = o.On, o.Fixed, o.Warned, o.Read
+	t.Turns.copyFrom(&o.Turns)
+	t.Finders.copyFrom(&o.Finders)
+	t.Found.copyFrom(&o.Found)
+	t.Readings.copyFrom(&o.Readings)
+	t.Splits = append(t.Splits[:0], o.Splits...)
+	t.Points, t.Ends = append(t.Points[:0], o.Points...), append(t.Ends[:0], o.Ends...)
+	theirs := o.ledgers()
+	for i, l := range t.ledgers() {
+		l.Final = theirs[i].Final
+		l.Shown.copyFrom(&theirs[i].Shown)
+	}
+}
+
+func (t *tier) ledgers() [4]*ledger {
+	return [...]*ledger{&t.Pivots, &t.Upgrades, &t.Expansions, &t.Trends}
+}
