@@ -141,9 +141,9 @@ func hasAnyPrefix(code, prefixes string) bool {
 	return false
 }
 
-// productPattern matches the letters that begin a word, as in IF2403, SHFE.rb.HOT or RBL9. The m of
-// a period such as 5m does not begin one.
-var productPattern = regexp.MustCompile(`^([a-z]{1,2}?)(?:l[0-9]|[0-9]*)$`)
+// productPattern matches a word such as rb, rb2410, or the continuous RBL9, RB0 and rb88. It does not
+// match a period such as 5m or m5.
+var productPattern = regexp.MustCompile(`^([a-z]{1,2}?)(?:l[0-9]|0|88|99|[0-9]{3,4})?$`)
 
 func futuresProduct(name string) string {
 	name = strings.ToLower(name[strings.LastIndexByte(name, '@')+1:])
@@ -157,7 +157,7 @@ func futuresProduct(name string) string {
 				return product
 			}
 		}
-		return "" // another product: a later word, such as the period in ag2406_m5, names none
+		return "" // another product, so no later word names one
 	}
 	return ""
 }
