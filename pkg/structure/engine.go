@@ -14,6 +14,10 @@ type Engine struct {
 	dialect dialect
 	state   state
 
+	plain    bool // the rules and options allow the branch-free paths
+	measures bool // some rule reads the gauge
+	watches  bool // there are points or ends for price to void or break
+
 	// The rest is scratch, which means nothing between calls.
 	now     int32   // the bar being taken in
 	events  []Event // where events go
@@ -21,6 +25,7 @@ type Engine struct {
 	found   []finding
 	spare   []livePoint
 	preview *Engine
+	batch   *batch
 }
 
 // state is everything an engine remembers. Its fields are exported for snapshots.
@@ -43,9 +48,18 @@ func NewWith(r Rules, o Options) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{rules: r, options: o, dialect: newDialect(r)}
+	d := &e.dialect
+	byPrice := d.measure == amplitude || d.measure == priceSlope || d.measure == noMeasure
+	extras := d.divergence.Volume || d.divergence.ZeroAxis
+	e.measures, e.watches = !o.StrokesOnly && (!byPrice || extras), !o.StrokesOnly || o.Ends
+	e.plain = !o.Candles && !d.keepOnePrice && !d.lastExtreme && !d.gapCounts && !d.barsFromCandles && d.clearance == clearMiddle &&
+		(!e.measures || d.measure == macdArea && !extras)
 	e.Reset()
 	return e, nil
 }
+
+// plainCandles is the number of candles after which the first bars need no more special care.
+const plainCandles = 3
 
 // Reset returns the engine to before its first bar, and keeps its memory for the next series.
 func (e *Engine) Reset() {
@@ -71,8 +85,26 @@ func (e *Engine) Push(b Bar) []Event {
 // faster. It may be called on one part of a series after another, and mixed with Push.
 func (e *Engine) Run(c data.Columns, dst []Event) []Event {
 	e.events = dst
-	for i := range c.High {
-		b := Bar{High: c.High[i], Low: c.Low[i], Close: c.Close[i]}
+	if e.plain && e.batch == nil {
+		e.batch = new(batch)
+	}
+	for from, to := 0, 0; from < len(c.High); from = to {
+		to = min(from+batchSize, len(c.High))
+		if e.state.Candle.Number < plainCandles {
+			to = min(to, from+plainCandles)
+		} else if e.plain && e.runBatch(c.High[from:to], c.Low[from:to], c.Close[from:to]) {
+			continue
+		}
+		e.stepAll(&c, from, to)
+	}
+	dst, e.events = e.events, nil
+	return dst
+}
+
+func (e *Engine) stepAll(c *data.Columns, from, to int) {
+	var b Bar
+	for i := from; i < to; i++ {
+		b.High, b.Low, b.Close = c.High[i], c.Low[i], c.Close[i]
 		if c.Volume != nil {
 			b.Volume = c.Volume[i]
 		}
@@ -81,15 +113,13 @@ func (e *Engine) Run(c data.Columns, dst []Event) []Event {
 		}
 		e.step(&b)
 	}
-	dst, e.events = e.events, nil
-	return dst
 }
 
 // Preview returns the events that Push would, and changes nothing: use it for a bar that has not
 // closed. The slice is valid until the next Preview.
 func (e *Engine) Preview(b Bar) []Event {
 	if e.preview == nil {
-		e.preview = &Engine{rules: e.rules, options: e.options, dialect: e.dialect}
+		e.preview = &Engine{options: e.options, dialect: e.dialect, plain: e.plain, measures: e.measures, watches: e.watches}
 		e.preview.options.Trace = nil
 	}
 	e.preview.state.copyFrom(&e.state)
@@ -99,22 +129,20 @@ func (e *Engine) Preview(b Bar) []Event {
 func (e *Engine) step(b *Bar) {
 	e.now = e.state.Bars
 	e.state.Bars++
-	if !e.options.StrokesOnly {
+	if e.measures {
 		e.state.Gauge.push(b, &e.dialect)
 	}
 	e.merge(b)
-	if w := &e.state.Watch; w.stale || -b.Low >= w.limits[down] || b.High >= w.limits[up] || len(w.expanded) > 0 {
+	if w := &e.state.Watch; w.stale || -b.Low >= w.limits[down] || b.High >= w.limits[up] {
 		e.checkPrices(&band{-b.Low, b.High}, e.state.Candle.Side)
 	}
 }
-
-func (e *Engine) catchUp() {}
 
 // Horizon returns the earliest bar that a future event can name, for callers that keep something
 // for each bar and want to let it go.
 func (e *Engine) Horizon() int {
 	s := &e.state
-	oldest := s.Candle.First
+	oldest := int32(0)
 	if len(s.Strokes.Loose) > 0 {
 		oldest = s.Strokes.Loose[0].Fractal.Bar
 	} else if s.Strokes.Count > 0 {

@@ -143,12 +143,10 @@ func (f *finder) top(t *tier, n int32, d *dialect) bool {
 		f.Best, f.Trough = peak{n, now.Bar, now.Tip, f.Whole}, 0
 	}
 	f.Last = f.Whole
-	if now.Tip >= -f.Origin.Tip {
+	if f.Sunk++; now.Tip >= -f.Origin.Tip {
 		f.Sunk = 0
-		return false
 	}
-	f.Sunk++
-	return f.Sunk >= 2 && f.Stage == searching && f.escape(t, d)
+	return false
 }
 
 func (f *finder) cancel(keepDrawn bool) {
@@ -166,6 +164,8 @@ func (f *finder) bottom(t *tier, n int32, d *dialect) bool {
 		f.Trough = n
 	}
 	switch {
+	case f.Stage == searching && f.Sunk >= 2: // only now, since the second top could have risen until this leg formed
+		return f.escape(t, d)
 	case f.Stage == searching && n-1 >= f.Earliest && f.isCandidate(t, n-1, r):
 		f.propose(t, n-1, r)
 	case f.Stage != awaitingThird:

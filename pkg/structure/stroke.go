@@ -252,7 +252,7 @@ func (e *Engine) emitStroke(back int32, t Type) {
 func (e *Engine) strokesChanged(back int32, why Reason) {
 	s := &e.state.Strokes
 	s.HasRival, s.Changed, s.Warned, s.SinceEnd = false, e.now, false, peaks{}
-	if e.options.StrokesOnly && !e.options.Ends {
+	if !e.watches {
 		return
 	}
 	t := &e.state.Tiers[OnStroke]

@@ -27,7 +27,10 @@ func (t *trend) with(p *pivot, reach *[2]extreme) trend {
 		next.Outer.widen(&p.Outer)
 	} else {
 		next = trend{Number: t.Number + 1, Pivots: 1, From: t.To, Start: t.End, Outer: p.Outer}
-		next.Side = sideOf(p.Zone.low()+p.Zone.high() > 2*t.End)
+		// A consolidation points from its start toward the middle of its zone.
+		if next.Side = p.Side; p.Side.facing(p.Zone.low()+p.Zone.high()-2*t.End) < 0 {
+			next.Side = p.Side.other()
+		}
 	}
 	end := &reach[next.Side&1]
 	next.Zone, next.To, next.End = p.Zone, end.Bar, next.Side.facing(end.Tip)

@@ -82,6 +82,7 @@ func (w *watch) release(point *Event) {
 func (e *Engine) noteExpansion(pivot int32) {
 	if w := &e.state.Watch; pivot != 0 && pivot != w.LastExpanded {
 		w.LastExpanded, w.expanded = pivot, append(w.expanded, pivot)
+		w.stale = true
 	}
 }
 
@@ -93,6 +94,9 @@ func (e *Engine) refreshLimits() {
 		if len(list) > 0 {
 			w.limits[s] = list[len(list)-1].Level
 		}
+	}
+	if len(w.expanded) > 0 {
+		w.limits[up] = math.Inf(-1) // so that this bar is checked
 	}
 	for on := range e.dialect.top + 1 {
 		t := &e.state.Tiers[on]
@@ -130,6 +134,7 @@ func (e *Engine) checkPrices(bar *band, candle side) {
 	}
 	for _, pivot := range w.expanded {
 		e.breakExpanded(pivot)
+		w.stale = true
 	}
 	if w.expanded = w.expanded[:0]; w.stale {
 		e.refreshLimits()

@@ -1,0 +1,91 @@
+package bench
+
+import (
+	"testing"
+	"time"
+
+	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/structure"
+)
+
+// eventChunk is the number of bars whose events are gathered before the buffer is used again.
+const eventChunk = 1024
+
+func lessonsEngine(b *testing.B, o structure.Options) *structure.Engine {
+	engine, err := structure.NewWith(structure.DefaultRules(), o)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return engine
+}
+
+// runChunks feeds bars to the engine as a streaming consumer would, and counts the events.
+func runChunks(engine *structure.Engine, bars data.Columns, buffer *[]structure.Event) (events int) {
+	for from := 0; from < bars.Len(); from += eventChunk {
+		*buffer = engine.Run(bars.Slice(from, min(from+eventChunk, bars.Len())), (*buffer)[:0])
+		events += len(*buffer)
+	}
+	return events
+}
+
+// timeEngine times pass, which takes in the whole walk and counts its events, on a warm engine.
+func timeEngine(b *testing.B, engine *structure.Engine, pass func() int) {
+	events := pass()
+	if events < barCount/10 {
+		b.Fatalf("only %d events", events)
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		engine.Reset()
+		if again := pass(); again != events {
+			b.Fatalf("%d events, then %d", events, again)
+		}
+	}
+	perBar(b, barCount)
+	b.ReportMetric(float64(events)/barCount, "events/bar")
+}
+
+func benchmarkRun(b *testing.B, o structure.Options) {
+	engine, bars := lessonsEngine(b, o), walk().Columns
+	var buffer []structure.Event
+	timeEngine(b, engine, func() int { return runChunks(engine, bars, &buffer) })
+}
+
+func BenchmarkStrokes(b *testing.B)   { benchmarkRun(b, structure.Options{StrokesOnly: true}) }
+func BenchmarkStructure(b *testing.B) { benchmarkRun(b, structure.Options{}) }
+
+func BenchmarkPush(b *testing.B) {
+	engine, bars := lessonsEngine(b, structure.Options{}), walk().Columns
+	timeEngine(b, engine, func() (events int) {
+		for i, high := range bars.High {
+			events += len(engine.Push(structure.Bar{High: high, Low: bars.Low[i], Close: bars.Close[i]}))
+		}
+		return events
+	})
+}
+
+// BenchmarkFlatCost compares the last tenth of 10,000,000 bars with the first. Each is taken at its
+// fastest pass, since other work on the machine only ever adds time.
+func BenchmarkFlatCost(b *testing.B) {
+	const tenths, most = 10, 1.2
+	engine, bars := lessonsEngine(b, structure.Options{}), synthetic(tenths*barCount, 1).Columns
+	var buffer []structure.Event
+	var fastest [tenths]time.Duration
+	for b.Loop() {
+		for range 3 {
+			engine.Reset()
+			for i := range tenths {
+				start := time.Now()
+				runChunks(engine, bars.Slice(i*barCount, (i+1)*barCount), &buffer)
+				if took := time.Since(start); fastest[i] == 0 || took < fastest[i] {
+					fastest[i] = took
+				}
+			}
+		}
+	}
+	ratio := float64(fastest[tenths-1]) / float64(fastest[0])
+	b.ReportMetric(ratio, "last/first")
+	if ratio > most {
+		b.Errorf("the last tenth cost %.2f times the first; want at most %v", ratio, most)
+	}
+}
