@@ -17,11 +17,12 @@ const newListingDays = 5
 type book struct {
 	terms
 	bookState
-	feed   int
-	name   string
-	info   data.Info
-	active bool // it is in engine.active
-	series *data.Series
+	feed    int
+	name    string
+	info    data.Info
+	active  bool // it is in engine.active
+	series  *data.Series
+	nextDay int // caches tomorrow
 }
 
 type bookState struct {
@@ -39,6 +40,7 @@ type bookState struct {
 	Today    day
 	Held     holding
 	Standing standing
+	Units    float64  // the change in equity for each unit of price
 	Tickets  []ticket // the orders that are not final, in the order in which they execute
 }
 
@@ -60,7 +62,7 @@ type day struct {
 func (b *book) reset() {
 	b.bookState = bookState{Bar: -1, Today: day{Number: market.Always}, Tickets: b.Tickets[:0]}
 	b.Now.Close, b.Now.Factor = math.NaN(), 1
-	b.active = false
+	b.active, b.nextDay = false, 0
 }
 
 // push moves to the next bar of a stream.
@@ -80,18 +82,22 @@ func (b *book) push(bar data.Bar) {
 // seek moves to bar i of the series, and leaves what pushing every bar up to it would have.
 func (b *book) seek(i int) {
 	s, from := b.series, b.Bar+1
-	b.Previous, b.Now = barBefore(s, i), s.Bar(i)
+	b.Previous = barBefore(s, i)
+	b.Now = s.Bar(i)
 	b.arrive(i)
 	if !b.usesDays {
 		return
 	}
-	if number := b.info.TradingDay(b.Now.Time); number != b.Today.Number {
-		if b.info.Period.Intraday() {
-			from += sort.Search(i-from, func(k int) bool { return b.info.TradingDay(s.Time[from+k]) == number })
-		} else {
-			from = i
+	if i >= b.nextDay {
+		if number := b.info.TradingDay(b.Now.Time); number != b.Today.Number {
+			if from = max(from, b.nextDay); b.info.Period.Intraday() {
+				from += sort.Search(i-from, func(k int) bool { return b.info.TradingDay(s.Time[from+k]) == number })
+			} else {
+				from = i
+			}
+			b.startDay(number, referenceAt(s, from))
 		}
-		b.startDay(number, referenceAt(s, from))
+		b.nextDay = dayEnd(s, i)
 	}
 	if b.usesLimits {
 		b.Today.Low, b.Today.High = extremes(s.Low[from:i+1], s.High[from:], b.Today.Low, b.Today.High)
@@ -125,6 +131,20 @@ func weekdaysFrom(first, last int32) (count int) {
 }
 
 func (b *book) isNewListing() bool { return b.listed != market.Never && b.Today.Age <= newListingDays }
+
+// dayEnd returns the first bar after i that belongs to a later trading day, or the number of bars.
+func dayEnd(s *data.Series, i int) int {
+	if !s.Period.Intraday() {
+		return i + 1
+	}
+	today := s.TradingDay(s.Time[i])
+	isLater := func(ahead int) bool { return i+ahead >= len(s.Time) || s.TradingDay(s.Time[i+ahead]) > today }
+	reach := 4
+	for !isLater(reach) {
+		reach *= 8
+	}
+	return i + sort.Search(reach, isLater)
+}
 
 func barBefore(s *data.Series, i int) lastBar {
 	if i == 0 {
@@ -175,11 +195,17 @@ type band struct {
 	breached bool // the day has traded outside it, so the data or the rule is wrong
 }
 
+// isCalm reports whether a price is so near the reference that no limit need be worked out.
+func (b *book) isCalm(price float64) bool {
+	return !b.usesLimits || !isPrice(b.Now.LimitUp) && b.isWellWithin(b.Today.Reference, price)
+}
+
+func (t *terms) isWellWithin(reference, price float64) bool {
+	return math.Abs(price-reference) < reference*t.narrowest-3*t.tick
+}
+
 // band returns today's limits: the data's own if it has them, and otherwise the table's.
 func (b *book) band() (limits band) {
-	if !b.usesLimits {
-		return limits
-	}
 	if isPrice(b.Now.LimitUp) && isPrice(b.Now.LimitDown) {
 		limits = band{down: b.onTick(b.Now.LimitDown), up: b.onTick(b.Now.LimitUp), applies: true}
 	} else if rule := b.Limits.On(b.Today.Number); rule != nil && isPrice(b.Today.Reference) {

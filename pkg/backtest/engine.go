@@ -115,8 +115,8 @@ func (e *engine) begin(b *book) {
 func (e *engine) mark() {
 	e.value, e.gross, e.maintenance = 0, 0, 0
 	for _, b := range e.active {
-		if units := b.units(); units != 0 {
-			value := float64(units * b.Mark)
+		if b.Units != 0 {
+			value := float64(b.Units * b.Mark)
 			e.value, e.gross = e.value+value, e.gross+math.Abs(value)
 			e.maintenance += float64(math.Abs(value) * b.maintenance)
 		}
@@ -160,8 +160,11 @@ func (e *engine) end(info *data.Info, stamp int64, current []*book) {
 func (e *engine) step(b *book, signals []Signal) {
 	e.begin(b)
 	e.execute(b, false)
-	e.protectAll(e.active)
-	e.execute(b, false)
+	if placed := e.Tally.Orders; b.Held.isOpen() {
+		if e.protectAll(e.active); e.Tally.Orders > placed {
+			e.execute(b, false)
+		}
+	}
 	e.finish(b, signals)
 }
 

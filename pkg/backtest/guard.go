@@ -60,7 +60,7 @@ func (e *engine) sizeShare() float64 {
 // judge runs the controls at a close. current holds the books that have a bar with that stamp.
 func (e *engine) judge(info *data.Info, stamp int64, current []*book) {
 	g := &e.Guard
-	if today := info.TradingDay(stamp); today != g.Day {
+	if today := tradingDay(info, stamp, current); today != g.Day {
 		g.Day, g.Days, g.DayStart = today, g.Days+1, g.Equity
 	}
 	for i := range e.controls {
@@ -79,6 +79,13 @@ func (e *engine) judge(info *data.Info, stamp int64, current []*book) {
 		}
 	}
 	g.Bars, g.Time, g.Equity = g.Bars+1, stamp, e.equity
+}
+
+func tradingDay(info *data.Info, stamp int64, current []*book) int32 {
+	if len(current) > 0 && current[0].usesDays {
+		return current[0].Today.Number
+	}
+	return info.TradingDay(stamp)
 }
 
 func (e *engine) measure(trigger Trigger, w *watch, info *data.Info, stamp int64, current []*book) (value float64) {

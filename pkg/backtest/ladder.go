@@ -68,7 +68,7 @@ func survivors(feeds []Feed) (surviving []Feed, drawn bool) {
 				}
 			}
 		}
-		var kept []Signal
+		kept := make([]Signal, 0, len(f.Signals))
 		for i := range f.Signals {
 			if !withdrawn[f.Signals[i].Ref] {
 				kept = append(kept, f.Signals[i])

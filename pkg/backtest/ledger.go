@@ -54,8 +54,8 @@ func (h *holding) direction() float64 {
 // net returns all that is held of the symbol, negative when short.
 func (b *book) net() Decimal { return b.Standing.Quantity.Add(b.Held.signed(b.Held.Quantity)) }
 
-// units returns the change in equity for each unit of price.
-func (b *book) units() float64 { return b.net().Float64() * b.multiplier }
+// recount must follow each change to what is held.
+func (b *book) recount() { b.Units = b.net().Float64() * b.multiplier }
 
 func (b *book) value(quantity, price Decimal) Decimal {
 	if b.Multiplier == fixed.One {
@@ -70,6 +70,11 @@ func (b *book) sellable() Decimal {
 		return b.net().Sub(b.Today.Opened)
 	}
 	return b.net()
+}
+
+// isLocked reports whether T+1 forbids any sale for the rest of the day.
+func (b *book) isLocked() bool {
+	return b.Today.Number < b.SameDayFrom && b.Held.Signal.Action == Buy && b.sellable().Sign() <= 0
 }
 
 // freeCash returns what a new position may use: equity less the margin of those held.
@@ -152,6 +157,7 @@ func (e *engine) post(b *book, t *ticket, x *execution) {
 		h.Quantity = h.Quantity.Sub(x.quantity)
 		h.Exited, h.Proceeds = h.Exited+x.quantity.Float64(), h.Proceeds+x.value.Float64()
 	}
+	b.recount()
 	b.countToday(t.Action, x.quantity)
 	h.Flow, h.Fees, h.Slippage = h.Flow.Add(flow), h.Fees.Add(x.fees), h.Slippage.Add(slippage)
 	e.Balance = e.Balance.Add(flow).Sub(x.fees)
@@ -201,7 +207,7 @@ func (e *engine) open(b *book, t *ticket, x *execution) {
 	if h.Entered == x.quantity {
 		h.EntryPrice = x.price.Float64()
 	}
-	if start := x.reference.Float64(); math.Abs(start-b.Now.Open) > minPrice {
+	if start := x.reference.Float64(); math.Abs(start-b.Now.Open) > max(minPrice, b.tick*tickNoise) {
 		b.Start, b.Late = start, true
 	}
 }

@@ -34,6 +34,10 @@ func (e *engine) match(b *book, t *ticket, x *execution) bool {
 		x.final = true
 		return true
 	}
+	if t.Action == Sell && b.isLocked() {
+		x.reason = BoughtToday
+		return true
+	}
 	if x.reason = b.closed(); x.reason != NoReason {
 		x.final = entry
 		return true
@@ -41,9 +45,8 @@ func (e *engine) match(b *book, t *ticket, x *execution) bool {
 	if t.Type != MarketOrder && !b.reaches(t.Type, buys, t.Price.Float64()) {
 		return false
 	}
-	limits := b.band()
 	b.setReference(t, x)
-	if x.reason = limits.refusal(b.onTick(x.reference.Float64()), buys); x.reason != NoReason {
+	if x.reason = b.limitRefusal(x.reference.Float64(), buys); x.reason != NoReason {
 		x.final = entry
 		return true
 	}
@@ -51,7 +54,7 @@ func (e *engine) match(b *book, t *ticket, x *execution) bool {
 	if x.quantity.IsZero() {
 		return true
 	}
-	e.setPrice(b, t, x, limits)
+	e.setPrice(b, t, x)
 	e.fitToCash(b, t, x)
 	return true
 }
@@ -124,11 +127,14 @@ func (b *book) priceAt(instant int64, buys bool) float64 {
 	return b.Now.Open + float64((worst-b.Now.Open)*math.Sqrt(passed))
 }
 
-func (l band) refusal(price Decimal, buys bool) Reason {
-	switch {
-	case l.applies && buys && !price.Less(l.up):
+func (b *book) limitRefusal(price float64, buys bool) Reason {
+	if b.isCalm(price) {
+		return NoReason
+	}
+	switch limits := b.band(); {
+	case limits.applies && buys && !b.onTick(price).Less(limits.up):
 		return AtLimitUp
-	case l.applies && !buys && !l.down.Less(price):
+	case limits.applies && !buys && !limits.down.Less(b.onTick(price)):
 		return AtLimitDown
 	}
 	return NoReason
@@ -158,17 +164,16 @@ func (e *engine) setQuantity(b *book, t *ticket, x *execution) {
 	}
 }
 
-func (e *engine) setPrice(b *book, t *ticket, x *execution, limits band) {
+func (e *engine) setPrice(b *book, t *ticket, x *execution) {
 	buys := t.Action.buys()
 	x.price = e.slip(b, x.reference, buys, x.quantity)
-	bound := fixed.Max
-	if buys {
-		bound = fixed.Min
+	if t.Type == LimitOrder && t.Price.Less(x.price) == buys {
+		x.price = t.Price
 	}
-	if t.Type == LimitOrder {
-		x.price = bound(x.price, t.Price)
+	if b.isCalm(x.price.Float64()) {
+		return
 	}
-	if limits.applies {
+	if limits := b.band(); limits.applies {
 		x.price = fixed.Max(limits.down, fixed.Min(x.price, limits.up))
 	}
 }
@@ -208,7 +213,7 @@ func (e *engine) fitToCash(b *book, t *ticket, x *execution) {
 	if !pays {
 		x.charge = b.charge(t, x.quantity, x.price, x.maker)
 		// A minimum fee can exceed what a few odd shares fetch.
-		if !e.borrows && e.Balance.Add(x.value).Less(x.fees) {
+		if x.value.Less(x.fees) && t.Action == Sell && b.Margin == fixed.One && e.Balance.Add(x.value).Less(x.fees) {
 			x.quantity, x.reason = Decimal{}, NoCash
 		}
 		return

@@ -75,6 +75,11 @@ func (n *noter) onInstruments() {
 		msg.New("US regulatory fees, the cost of borrowing shares, trading halts and day-trading rules are not modelled."))
 	n.assume(n.transferred(ExRights), "ex-rights-reinvested",
 		msg.New("On ex-rights days the holding was scaled, as if dividends were reinvested at once. Dividend tax, up to 20%% on A-shares held a month or less, was not charged."))
+	names, found = n.symbolsWhere(func(b *book) bool { return n.config.Market.Members != "" && b.members == nil })
+	n.warn(found, "never-a-member", msg.New("market.members has no row for %s, which was therefore never entered. Check how the file writes the symbol.", names))
+	coarse := func(f Fill) bool { return f.Price.Float64() < 1e4*minPrice }
+	n.warn(slices.ContainsFunc(n.found.Fills, coarse), "tiny-prices",
+		msg.New("Some fills were below 0.0001, where rounding to eight decimal places moves a price by a noticeable share. Quote the bars per thousand or per million units."))
 	n.assume(n.config.Market.TradeOn != "", "carried-signals",
 		msg.New("The signals came from another series. Their stops and targets were scaled by the ratio of the two closes."))
 }
@@ -193,18 +198,13 @@ func (b *book) daysOutsideBand() (count int, first int64) {
 	if !b.usesLimits || b.Limits == nil && s.LimitUp == nil {
 		return 0, 0
 	}
-	// No rule is narrower than this, even when it is rounded to the tick.
-	calm := 0.03
-	for _, limit := range b.Limits {
-		calm = min(calm, fixed.Min(limit.Rule.Normal, limit.Rule.ST).Float64()/2)
-	}
 	probe := book{terms: b.terms, info: b.info, series: s}
 	probe.reset()
 	for from := 0; from < s.Len(); {
 		to, reference := dayEnd(s, from), referenceAt(s, from)
 		low, high := extremes(s.Low[from:to], s.High[from:], maxPrice, 0)
-		if s.LimitUp != nil || probe.isNewListing() || low < reference*(1-calm) || high > reference*(1+calm) {
-			probe.Bar = from - 1
+		if s.LimitUp != nil || probe.isNewListing() || !b.isWellWithin(reference, low) || !b.isWellWithin(reference, high) {
+			probe.Bar, probe.nextDay = from-1, from
 			if probe.seek(to - 1); probe.band().breached {
 				if count++; count == 1 {
 					first = s.Time[from]

@@ -82,7 +82,7 @@ func (e *engine) nearestStop(b *book) (level float64, purpose Purpose) {
 // liquidationPrice returns the price at which equity falls to the maintenance margin while the other
 // positions stay at their marks, or 0 if there is none. The account must have been marked.
 func (e *engine) liquidationPrice(b *book) float64 {
-	units := b.units()
+	units := b.Units
 	if units*b.Held.direction() <= 0 || units > 0 && b.Margin == fixed.One {
 		return 0
 	}
@@ -111,7 +111,7 @@ func (e *engine) protect(b *book) {
 	if !stopped && !arrived || b.isLeaving() {
 		return
 	}
-	if exit == Sell && b.sellable().Sign() <= 0 {
+	if b.isLocked() {
 		if !h.Blocked {
 			h.Blocked = true
 			e.Tally.Blocked++

@@ -42,7 +42,12 @@ func (r *Runner) record(i int) {
 // mayCoast reports whether only a signal, a price, a risk control or a change of contract can wake the account.
 func (r *Runner) mayCoast(b *book) bool {
 	countsTime := b.Held.isOpen() && (b.fundingEvery > 0 || r.config.Exits.TimeStop.unit == days)
-	return len(b.Tickets) == 0 && !countsTime && !b.isNewListing()
+	for i := range b.Tickets {
+		if !b.isParked(&b.Tickets[i]) {
+			return false
+		}
+	}
+	return !countsTime && !b.isNewListing()
 }
 
 // coast passes over quiet bars, and over signals that can give no order. It returns the first bar
@@ -50,13 +55,18 @@ func (r *Runner) mayCoast(b *book) bool {
 func (r *Runner) coast(b *book, from int, signals []Signal) (int, []Signal) {
 	end, p := b.series.Len()-1, b.plan()
 	holds := b.Held.isOpen() || b.Standing.Standing
-	if stop := r.config.Exits.TimeStop; b.Held.isOpen() && stop.unit == bars && r.level >= atNextOpen {
+	if stop := r.config.Exits.TimeStop; b.Held.isOpen() && stop.unit == bars && r.level >= atNextOpen && p.action != 0 {
 		end = min(end, max(from, b.Held.EntryBar+int(stop.in(bars))-1))
 	}
 	if r.controls != nil {
 		end = min(end, r.nextReview(b, holds))
 	}
-	floor, ceiling := r.quietRange(b)
+	// Once T+1 has turned a sale away, no stop or target can do anything more until tomorrow.
+	stuck := b.isLocked() && (b.Held.Blocked || b.isLeaving())
+	if stuck || len(b.Tickets) > 0 {
+		end = min(end, b.tomorrow())
+	}
+	floor, ceiling := r.quietRange(b, stuck)
 	i := from
 	for quiet := true; quiet && i < end; {
 		to := end
@@ -78,14 +88,24 @@ func (r *Runner) coast(b *book, from int, signals []Signal) (int, []Signal) {
 	return i, signals
 }
 
+// tomorrow returns the first bar of the next trading day.
+func (b *book) tomorrow() int {
+	if b.nextDay <= b.Bar {
+		b.nextDay = dayEnd(b.series, b.Bar)
+	}
+	return b.nextDay
+}
+
 // quietRange returns the prices between which no stop, target or liquidation can be reached or moved.
-func (r *Runner) quietRange(b *book) (floor, ceiling float64) {
+func (r *Runner) quietRange(b *book, stuck bool) (floor, ceiling float64) {
 	h := &b.Held
 	if !h.isOpen() || r.level < atNextOpen {
 		return 0, math.Inf(1)
 	}
-	floor, _ = r.nearestStop(b)
-	ceiling = h.Target
+	if !stuck {
+		floor, _ = r.nearestStop(b)
+		ceiling = h.Target
+	}
 	if !r.config.Exits.Trail.IsZero() && (ceiling == 0 || h.Best*h.direction() < ceiling*h.direction()) {
 		ceiling = h.Best
 	}
@@ -147,7 +167,7 @@ func (r *Runner) nextReview(b *book, holds bool) int {
 		daily = daily || w.InForce && pause.unit == days || r.controls[k].Trigger == OnDailyLoss && (holds || w.InForce)
 	}
 	if daily {
-		next = min(next, dayEnd(b.series, b.Bar))
+		next = min(next, b.tomorrow())
 	}
 	return next
 }
@@ -165,7 +185,7 @@ func (r *Runner) calmUntil(b *book, from, to int) int {
 
 func (r *Runner) unchangedUntil(b *book, c *Control, w *watch, from, to int) int {
 	s, level := b.series, c.level()
-	balance, units, peak := r.Balance.Float64(), b.units(), w.Peak
+	balance, units, peak := r.Balance.Float64(), b.Units, w.Peak
 	until := func(measure func(i int) float64) int {
 		for i := from; i < to; i++ {
 			if measure(i) >= level != w.InForce {
@@ -208,7 +228,7 @@ func (r *Runner) pass(b *book, from, to int) {
 	if from == to {
 		return
 	}
-	balance, units, closes := r.Balance.Float64(), b.units(), b.series.Close[from:to]
+	balance, units, closes := r.Balance.Float64(), b.Units, b.series.Close[from:to]
 	if !r.noCurve {
 		drawCurve(r.result.Equity[from:to], r.result.Exposure[from:to], closes, balance, units)
 	}

@@ -133,16 +133,3 @@ func (r *Result) spans() (spans []span) {
 	}
 	return spans
 }
-
-// dayEnd returns the first bar after i that belongs to a later trading day, or the number of bars.
-func dayEnd(s *data.Series, i int) int {
-	if !s.Period.Intraday() {
-		return i + 1
-	}
-	today := s.TradingDay(s.Time[i])
-	window := s.Time[i:]
-	// A night session on the eve of a weekend has the longest trading day, and little of it is traded.
-	window = window[:min(len(window), int(2*data.Day/s.Period)+1)]
-	passed, _ := slices.BinarySearchFunc(window, today+1, func(t int64, day int32) int { return cmp.Compare(s.TradingDay(t), day) })
-	return i + max(passed, 1)
-}

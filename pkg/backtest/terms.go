@@ -24,8 +24,9 @@ const (
 )
 
 const (
-	defaultFundingEvery = 8 * zone.Hour
-	defaultFunding      = 0.0001
+	defaultFundingEvery   = 8 * zone.Hour
+	defaultFunding        = 0.0001
+	maxDefaultMaintenance = 0.3
 )
 
 // terms are the rules under which one symbol trades: its market's tables, the spec's overrides, and
@@ -46,6 +47,7 @@ type terms struct {
 	// These repeat figures of Rules as floats, for work that need not be exact.
 	tick, multiplier, margin, maintenance float64
 	volumeUnit                            float64
+	narrowest                             float64 // the least limit of any date
 }
 
 // periodFiles holds the tables that market.st and market.members name; nil where none is named.
@@ -90,11 +92,14 @@ func newTerms(c *Config, files periodFiles, symbol string, info data.Info, level
 	t.tick, t.multiplier, t.margin = t.Tick.Float64(), t.Multiplier.Float64(), t.Margin.Float64()
 	t.volumeUnit = valueOr(m.VolumeUnit, fixed.One).Float64()
 	if t.maintenance = t.Maintenance.Float64(); t.OfMargin {
-		t.maintenance *= t.margin
+		t.maintenance = min(t.maintenance*t.margin, maxDefaultMaintenance)
 	} else if m.Maintenance == nil {
 		t.maintenance = min(t.maintenance, t.margin/2)
 	}
-	t.lot = t.Lot
+	t.lot, t.narrowest = t.Lot, 1
+	for _, limit := range t.Limits {
+		t.narrowest = min(t.narrowest, limit.Rule.Normal.Float64(), limit.Rule.ST.Float64())
+	}
 	t.relax(level)
 	return t, nil
 }

@@ -24,6 +24,11 @@ type ticket struct {
 // isLive reports whether the account still wants the order to fill.
 func (t *ticket) isLive() bool { return t.State < Cancelling }
 
+// isParked reports whether an order is a sale that has been told to wait for tomorrow.
+func (b *book) isParked(t *ticket) bool {
+	return t.Action == Sell && t.Reason == BoughtToday && b.isLocked()
+}
+
 // place numbers an order and queues it at the given place.
 func (e *engine) place(b *book, at int, t *ticket) {
 	e.Tally.Orders++
@@ -258,13 +263,16 @@ func (s Span) isOver(barsPassed, daysPassed int) bool {
 // execute matches the book's due orders against its bar. With exitsOnly it stops at the first entry,
 // so that a portfolio's sales can pay for its purchases.
 func (e *engine) execute(b *book, exitsOnly bool) {
+	if len(b.Tickets) == 0 {
+		return
+	}
 	var x execution
 	for i := 0; i < len(b.Tickets); i++ { // settling may insert a ticket
 		t := &b.Tickets[i]
 		if exitsOnly && t.Action.IsEntry() {
 			break
 		}
-		if !t.isLive() || t.Matched > b.Bar || !b.isDue(t) {
+		if !t.isLive() || t.Matched > b.Bar || !b.isDue(t) || b.isParked(t) {
 			continue
 		}
 		t.Matched = b.Bar + 1

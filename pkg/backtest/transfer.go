@@ -23,8 +23,9 @@ func (e *engine) carryOver(b *book) {
 	}
 }
 
-// transfer books a change that no order made. The caller changes the holding.
+// transfer books a change that no order made. The caller has changed the holding.
 func (e *engine) transfer(b *book, t Transfer) {
+	b.recount()
 	e.Balance = e.Balance.Add(t.Cash).Sub(t.Fees).Sub(t.Slippage)
 	if e.keeps != nothing {
 		t.Feed, t.Bar, t.Time = b.feed, b.Bar, b.Now.Time
