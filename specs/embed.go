@@ -5,5 +5,5 @@ import "embed"
 
 // Presets has presets/NAME.md for each name that a spec's preset key accepts.
 //
-//go:embed *
+//go:embed presets/*.md
 var Presets embed.FS

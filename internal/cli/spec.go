@@ -18,7 +18,7 @@ func init() { register(newSpecCommand) }
 
 func newSpecCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "spec", Short: a.tr("Show, check, compare and infer definitions")}
-	cmd.AddCommand(newSpecShowCommand(a), newSpecCheckCommand(a))
+	cmd.AddCommand(newSpecShowCommand(a), newSpecCheckCommand(a), newSpecDiffCommand(a), newSpecInferCommand(a))
 	return cmd
 }
 

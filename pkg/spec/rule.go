@@ -92,9 +92,11 @@ func (s *Spec) Identity() string {
 func (s *Spec) Text() []byte {
 	text := []byte("```chanlun\n")
 	for _, at := range settingsSchema().slots(s.root()) {
-		if at.key != presetKey || !isSpecPath(s.Preset) {
-			text = fmt.Appendf(text, "%s: %s\n", specdoc.Quote(at.name()), encode(at.get(s.root())))
+		value := encode(at.get(s.root()))
+		if at.key == presetKey && isSpecPath(s.Preset) {
+			value.Text = ""
 		}
+		text = fmt.Appendf(text, "%s: %s\n", specdoc.Quote(at.name()), value)
 	}
 	return append(text, "```\n"...)
 }

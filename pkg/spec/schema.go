@@ -13,11 +13,12 @@ import (
 
 // field is one key, found by reflection in the struct that it fills.
 type field struct {
-	key     string
-	index   []int
-	typ     reflect.Type
-	choices []string
-	isPath  bool
+	key      string
+	index    []int
+	typ      reflect.Type
+	choices  []string
+	isPath   bool
+	optional bool // an enum that may be left empty
 }
 
 // schema is the keys of a struct, in the order of their declaration.
@@ -38,7 +39,7 @@ func schemaOf(t reflect.Type) *schema {
 func (s *schema) add(t reflect.Type, prefix string, index []int) {
 	for i := range t.NumField() {
 		f := t.Field(i)
-		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if name == "-" || name == "" && !f.Anonymous {
 			continue
 		}
@@ -48,7 +49,7 @@ func (s *schema) add(t reflect.Type, prefix string, index []int) {
 			s.add(f.Type, key, at)
 			continue
 		}
-		leaf := &field{key: key, index: at, typ: f.Type, isPath: f.Tag.Get("path") == "true"}
+		leaf := &field{key: key, index: at, typ: f.Type, isPath: f.Tag.Get("path") == "true", optional: options == "omitempty"}
 		if choices, ok := f.Tag.Lookup("choices"); ok {
 			leaf.choices = strings.Split(choices, ",")
 		}

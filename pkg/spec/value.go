@@ -46,13 +46,13 @@ func (src source) decode(key string, f *field, t reflect.Type, node *specdoc.Nod
 		return v, src.decodeList(key, f, v, node)
 	case kind == reflect.Struct && !isText(t):
 		return v, src.decodeStruct(key, v, node)
-	case node.Kind == specdoc.Null && (kind != reflect.String || f.choices != nil):
-		return v, src.fault(key, node.Line, msg.Errorf("it has no value; give one, or remove the key"))
 	case node.Kind == specdoc.List || node.Kind == specdoc.Map:
 		return v, src.fault(key, node.Line, msg.Errorf("it takes a single value, not %.60s", node.String()))
 	}
 	if err := src.decodeScalar(f, v, node.Text); err != nil {
-		if invalid, ok := err.(*setting.Error); ok { //nolint:errorlint // only an outermost key would be printed twice
+		if node.Kind == specdoc.Null {
+			err = msg.Errorf("it has no value; give one, or remove the key")
+		} else if invalid, ok := err.(*setting.Error); ok { //nolint:errorlint // only an outermost key would be printed twice
 			err = invalid.Cause
 		}
 		return v, src.fault(key, node.Line, err)
@@ -95,7 +95,7 @@ func (src source) decodeScalar(f *field, v reflect.Value, text string) error {
 	digits := strings.ReplaceAll(text, "_", "")
 	switch {
 	case v.Kind() == reflect.String:
-		if f.choices != nil && text != "" { // whether it may be empty is for the section to say
+		if f.choices != nil && (text != "" || !f.optional) {
 			if err := setting.OneOf(f.key, text, f.choices); err != nil {
 				return err
 			}

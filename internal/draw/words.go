@@ -1,0 +1,71 @@
+package draw
+
+import (
+	"strconv"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/pkg/structure"
+)
+
+// Price prints a price without the noise that adjustment leaves in its last digits.
+func Price(x float64) string { return Rounded(x, 8) }
+
+// Rounded prints x with at most this many significant digits, and no exponent.
+func Rounded(x float64, digits int) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64) // it reads what it wrote
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+// When returns the time of bar i with its number.
+func (l *Level) When(i int32) msg.Text { return msg.New("%s (bar %d)", l.Stamp(i), l.Number(i)) }
+
+// Describe names a stroke, segment, pivot, trend or point by where it is drawn.
+func (l *Level) Describe(e *structure.Event) msg.Text {
+	from, to := l.Stamp(e.From), l.Stamp(e.To)
+	var text msg.Text
+	switch e.Layer {
+	case structure.LayerPivot:
+		text = msg.New("pivot from %s to %s with zone %s to %s", from, to, Price(e.ZD), Price(e.ZG))
+	case structure.LayerPoint:
+		text = msg.New("%v at %s, price %s", e.Kind, to, Price(e.Price))
+	default:
+		text = msg.New("%s from %s at %s to %s at %s", move(e), from, Price(e.FromPrice), to, Price(e.Price))
+	}
+	if e.On == structure.OnStroke || e.Layer == structure.LayerSegment && e.On == structure.OnSegment {
+		return text
+	}
+	return msg.New("%s (on: %v)", text, e.On)
+}
+
+func move(e *structure.Event) msg.Text {
+	switch {
+	case e.Layer == structure.LayerStroke && e.Up:
+		return msg.New("rising stroke")
+	case e.Layer == structure.LayerStroke:
+		return msg.New("falling stroke")
+	case e.Layer == structure.LayerSegment && e.Up:
+		return msg.New("rising segment")
+	case e.Layer == structure.LayerSegment:
+		return msg.New("falling segment")
+	case e.Count < 2:
+		return msg.New("consolidation")
+	case e.Up:
+		return msg.New("rising trend")
+	}
+	return msg.New("falling trend")
+}
+
+// Plural returns the name of a layer's objects, for a heading.
+func Plural(layer structure.Layer) msg.Text {
+	switch layer {
+	case structure.LayerStroke:
+		return msg.New("Strokes")
+	case structure.LayerSegment:
+		return msg.New("Segments")
+	case structure.LayerPivot:
+		return msg.New("Pivots")
+	case structure.LayerTrend:
+		return msg.New("Trend types")
+	}
+	return msg.New("Buy and sell points")
+}

@@ -1,0 +1,49 @@
+package explain
+
+import (
+	"strings"
+
+	"github.com/chanlun-go/chanlun/internal/draw"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/spec"
+)
+
+// Ask explains the bar at a time, or the points of a day if at is a date and the bars are shorter.
+// If asOf is not empty, the bars after it are left out.
+func Ask(s *spec.Spec, level *draw.Level, at, asOf string) (*Answer, error) {
+	from, until, err := span(level, at)
+	if err != nil {
+		return nil, msg.Errorf("--at: %w", err)
+	}
+	if asOf != "" {
+		_, end, err := span(level, asOf)
+		if err != nil {
+			return nil, msg.Errorf("--as-of: %w", err)
+		}
+		if level = level.Before(end); level.Len() == 0 || end <= from {
+			return nil, msg.Errorf("--as-of %s leaves out the bar to explain; give a later time", asOf)
+		}
+	}
+	first, _ := level.Search(from)
+	if end, _ := level.Search(until); level.Period.Intraday() && isDate(at) && end > first {
+		return explainDay(s, level, at, int32(first), int32(end-1))
+	}
+	if bar, found := level.Find(from); found {
+		return explainBar(s, level, bar)
+	}
+	if first == 0 || first == level.Len() {
+		return nil, msg.Errorf("there is no closed %v bar at %s; they run from %s to %s", level.Period, at, level.Stamp(0), level.Stamp(int32(level.Len()-1)))
+	}
+	return nil, msg.Errorf("there is no %v bar at %s; the nearest are %s and %s", level.Period, at, level.Stamp(int32(first-1)), level.Stamp(int32(first)))
+}
+
+func isDate(text string) bool { return !strings.Contains(text, ":") }
+
+// span returns the instant that text names, and the first instant after it: a date lasts all day.
+func span(level *draw.Level, text string) (from, until int64, err error) {
+	if from, err = level.ParseTime(text); isDate(text) {
+		return from, from + int64(data.Day), err
+	}
+	return from, from + 1, err
+}

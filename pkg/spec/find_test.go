@@ -1,0 +1,128 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestFindGivesEachKeyToTheFirstThatSetsIt(t *testing.T) {
+	project(t, map[string]string{
+		"AGENTS.md":                       block("structure.stroke.length: new"),
+		StandardFile:                      block("preset: lessons\nstructure.stroke.length: old\nvalidation.seed: 2\ndata.path: ../bars.csv"),
+		"README.md":                       block("validation: {seed: 3, trials: 3}\ndata.path: bars.csv"),
+		"docs/a/notes.md":                 block("validation: {trials: 4, permutations: 4}\naccount.slots: 4"),
+		"docs/manual.md":                  "````markdown\n" + block("nonsense: 1") + "````\n<!--\n" + block("old: 1") + "-->\n",
+		"src/deep/x.go":                   "",
+		"$CONFIG/chanlun/chanlun-spec.md": block("preset: czsc\nlang: zh\nvalidation.permutations: 5\nstructure.stroke.tie: last"),
+	})
+	t.Chdir("src/deep")
+	s, err := Find(".", "account.slots=6")
+	if err != nil {
+		t.Fatal(err)
+	}
+	top := func(name string) string { return filepath.Join("../..", name) }
+	expect(t, s,
+		Rule{"structure.stroke.length", "new", Documented, top("AGENTS.md"), 2},
+		Rule{"validation.seed", "2", Documented, top(StandardFile), 4},
+		Rule{"data.path", top("bars.csv"), Documented, top(StandardFile), 5},
+		Rule{"validation.trials", "3", Documented, top("README.md"), 2},
+		Rule{"validation.permutations", "4", Documented, top("docs/a/notes.md"), 2},
+		Rule{"account.slots", "6", Flag, "", 0})
+	if s.Rule("lang").Origin != Inherited || s.Structure.Stroke.Tie != "first" || s.Structure.Stroke.End != "extreme" || s.File != top(StandardFile) {
+		t.Errorf("the user's file must come after the project's preset: %+v", s.Settings)
+	}
+	var keys []string
+	for _, d := range s.Disagreements() {
+		keys = append(keys, d.Ignored.Key+"="+d.Ignored.Value)
+	}
+	if want := []string{"structure.stroke.length=old", "validation.seed=3", "validation.trials=4"}; !slices.Equal(keys, want) {
+		t.Errorf("disagreements: got %v, want %v", keys, want)
+	}
+}
+
+func TestFindStopsAtTheRepositorysRoot(t *testing.T) {
+	project(t, map[string]string{StandardFile: block("preset: czsc"), "inner/.git": "", "inner/README.md": "No rules."})
+	if _, err := Find("inner"); !errors.Is(err, ErrNotFound) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFindWorksOutsideARepository(t *testing.T) {
+	project(t, map[string]string{"README.md": block("lang: zh"), "p/" + StandardFile: block("preset: czsc")})
+	if err := os.RemoveAll(".git"); err != nil {
+		t.Fatal(err)
+	}
+	s, err := Find("p/docs")
+	if err != nil || s.Preset != "czsc" || s.Lang != "" {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
+func TestFindDoesNotPassOverASpecThatIsOnlyProse(t *testing.T) {
+	project(t, map[string]string{StandardFile: "Buy low.", "$CONFIG/chanlun/chanlun-spec.md": block("preset: czsc")})
+	if _, err := Find("."); !errors.Is(err, ErrNoRules) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestANamedSpecIsComparedWithAgentsButOwesItNothing(t *testing.T) {
+	project(t, map[string]string{
+		"AGENTS.md": block("structure.stroke: {length: new, tie: first}\nlang: zh"), "try/s.md": block("preset: lessons"),
+	})
+	s, err := Load("try/s.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := fmt.Sprint(s.Disagreements())
+	if s.Structure.Stroke.Length != "old" || s.Lang != "" || len(s.Disagreements()) != 2 || !strings.Contains(got, `which is used, but "new" at AGENTS.md:2`) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestABrokenAgentsFileIsReportedAndStopsNothing(t *testing.T) {
+	project(t, map[string]string{"AGENTS.md": block("nonsense: 1"), "s.md": block("preset: lessons")})
+	s, err := Load("s.md")
+	if err != nil || !strings.Contains(fmt.Sprint(s.Disagreements()), "AGENTS.md:2: nonsense") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestASpecInheritsFromAnother(t *testing.T) {
+	project(t, map[string]string{
+		"a/s.md":    block("preset: ../b/base.md\nstructure.stroke.tie: last"),
+		"b/base.md": block("preset: czsc\ndata.path: bars.csv\nstructure.stroke.tie: first"),
+	})
+	s, err := Load("a/s.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	base := filepath.Join("b", "base.md")
+	expect(t, s, Rule{"data.path", filepath.Join("b", "bars.csv"), Inherited, base, 3}, Rule{"structure.stroke.tie", "last", Documented, "a/s.md", 3})
+	if s.Structure.Stroke.Length != "three" || !slices.Equal(s.Files(), []string{"a/s.md", base}) {
+		t.Errorf("got %v from %v", s.Structure.Stroke, s.Files())
+	}
+	if err := os.RemoveAll("b"); err != nil {
+		t.Fatal(err)
+	}
+	sameAfterText(t, s)
+}
+
+func TestPresetsCannotCircleOrRunOn(t *testing.T) {
+	files := map[string]string{"self.md": block("preset: ./self.md"), "a.md": block("preset: b.md"), "b.md": block("preset: a.md")}
+	for i := range maxPresets + 1 {
+		files[fmt.Sprintf("%d.md", i)] = block(fmt.Sprintf("preset: %d.md", i+1))
+	}
+	project(t, files)
+	for file, want := range map[string]string{
+		"self.md": "circle: self.md → self.md", "a.md": "b.md:2: preset: the presets form a circle: a.md → b.md → a.md", "0.md": "more than 16 presets",
+	} {
+		if _, err := Load(file); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", file, err, want)
+		}
+	}
+}
