@@ -51,9 +51,6 @@ func readArrow(s source, o Options) (_ *Table, err error) {
 		f.vectors = append(f.vectors, describeArrow(field.Name, field.Type))
 	}
 	f.load = func(wanted []int) error {
-		for _, i := range wanted {
-			f.vectors[i].reserve(int(rows))
-		}
 		for done := int64(0); done < rows; {
 			record, err := reader.Read()
 			if err != nil {
@@ -62,6 +59,13 @@ func readArrow(s source, o Options) (_ *Table, err error) {
 			for _, i := range wanted {
 				if int64(record.Column(i).Len()) != record.NumRows() {
 					return errDamaged("Arrow", errBadLength())
+				}
+				if floats, ok := record.Column(i).(*array.Float64); ok && record.NumRows() == rows && floats.NullN() == 0 {
+					f.vectors[i].floats = floats.Float64Values() // the only batch needs no copy
+					continue
+				}
+				if done == 0 {
+					f.vectors[i].reserve(int(rows))
 				}
 				f.vectors[i].addArray(record.Column(i))
 			}

@@ -25,12 +25,13 @@ func (h *head) guessColumns(sample []row, format stampFormat) error {
 		return err
 	}
 	h.layout, l.stamps = l, format
-	for _, r := range sample { // the last column may be empty in most rows
-		if len(r) == h.width+1 && r.filled() == len(r) && !slices.ContainsFunc(sample, func(r row) bool { return len(r) <= h.width }) {
-			h.width++
-		}
+	if !slices.ContainsFunc(sample, func(r row) bool { return len(r) <= h.width }) && slices.ContainsFunc(sample, func(r row) bool { return r.filled() > h.width }) {
+		h.width++ // the last column is empty in most rows
 	}
 	typical := sample[len(sample)/2]
+	if len(h.options.Columns) == 0 && l.guessTrades(typical) {
+		return nil
+	}
 	if !l.stated[Time] && !l.guessTime(sample, h.width) {
 		return errNoHeader()
 	}
@@ -62,6 +63,18 @@ func (h *head) guessColumns(sample []row, format stampFormat) error {
 	}
 	l.column[Open], l.column[High], l.column[Low], l.column[Close] = next, next+1, next+2, next+3
 	return nil
+}
+
+// guessTrades recognises Binance's trades: an id, a price and a size, and later an epoch followed
+// by true or false.
+func (l *layout) guessTrades(r row) bool {
+	for i := 4; i <= 5; i++ {
+		if side := r.cell(i + 1); (bytes.EqualFold(side, []byte("true")) || bytes.EqualFold(side, []byte("false"))) && len(r[i]) >= 13 && l.stamps.parse(r[i]).kind == epochStamp {
+			l.column[Price], l.column[Volume], l.column[Time] = 1, 2, i
+			return true
+		}
+	}
+	return false
 }
 
 func (l *layout) guessTime(sample []row, width int) bool {

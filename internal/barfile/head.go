@@ -50,7 +50,8 @@ func (h *head) add(line []byte) (isRow bool) {
 		return false
 	}
 	separator, values := separatorOf(line)
-	if values < needed && (h.layout == nil || !datelike.Match(line)) || isComment(line) {
+	damaged := datelike.Match(line) && (h.layout != nil || separator != ' ' && bytes.Count(line, []byte{separator}) >= 4)
+	if values < needed && !damaged || isComment(line) {
 		if len(h.sample) == 0 {
 			h.meta.readTitle(line)
 		}
@@ -135,10 +136,17 @@ func (h *head) settle(all iter.Seq[row]) (err error) {
 		err = h.orderPrices(sample)
 	}
 	h.meta.Label = cmp.Or(h.meta.Label, l.label())
-	if date := sample[0].cell(l.column[Time]); h.first.kind == epochStamp || l.has(clock) && len(date) == 10 && date[4] == '.' {
-		h.meta.LabelHint = "open" // as exchanges' interfaces and MetaTrader stamp bars
+	if h.stampsOpens(sample[0].cell(l.column[Time])) {
+		h.meta.LabelHint = "open"
 	}
 	return err
+}
+
+// stampsOpens reports whether a time is spelt as by those who stamp a bar at its open: exchanges'
+// interfaces and TradingView, MetaTrader (2024.01.02), and Dukascopy (02.01.2024 00:00:00.000).
+func (h *head) stampsOpens(cell []byte) bool {
+	return h.first.kind == epochStamp || h.first.kind == offsetStamp && bytes.ContainsRune(cell, 'T') ||
+		len(cell) >= 10 && cell[4] == '.' && cell[7] == '.' || len(cell) >= 23 && cell[2] == '.' && cell[19] == '.'
 }
 
 func (h *head) noRows() error {
@@ -169,27 +177,10 @@ func (h *head) fitHeader(sample []row, format stampFormat) (err error) {
 		names = names[:len(names)-1]
 	}
 	cells, filled := usualWidth(sample)
-	if filled == len(names)+1 {
-		last := sample[len(sample)/2]
-		at, name := absent, ""
-		if len(h.layout.times) > 0 {
-			at = h.layout.times[0] + 1
-		}
-		_, isClock := format.parseClock(last.cell(at))
-		switch dated := format.parse(last.cell(at-1)).kind != notAStamp; {
-		case dated && isClock && bytes.ContainsRune(last.cell(at), ':'):
-			name = clock.String()
-		case dated && isWeekday(last.cell(at)):
-		case dated:
-			at = absent
-		default:
-			at = 0
-		}
-		if at != absent {
-			names = slices.Insert(slices.Clone(names), at, name)
-			if h.layout, err = newLayout(names, h.options.Columns); err != nil {
-				return err
-			}
+	if at, name := h.extraCell(sample[len(sample)/2], format); filled == len(names)+1 && at != absent {
+		names = slices.Insert(slices.Clone(names), at, name)
+		if h.layout, err = newLayout(names, h.options.Columns); err != nil {
+			return err
 		}
 	}
 	l := h.layout
@@ -201,6 +192,28 @@ func (h *head) fitHeader(sample []row, format stampFormat) (err error) {
 		h.width = cells // the rows leave out trailing columns that are not needed
 	}
 	return nil
+}
+
+// extraCell returns where a row has a cell without a heading, and a heading for it, or absent if
+// the row does not show that.
+func (h *head) extraCell(r row, format stampFormat) (at int, name string) {
+	dated := func(i int) bool { return format.parse(r.cell(i)).kind != notAStamp }
+	if len(h.layout.times) == 0 {
+		if dated(0) && slices.Contains(h.layout.column[:], 0) {
+			return 0, ""
+		}
+		return absent, ""
+	}
+	at = h.layout.times[0] + 1
+	switch _, isClock := format.parseClock(r.cell(at)); {
+	case dated(at-1) && isClock && bytes.ContainsRune(r.cell(at), ':'):
+		return at, clock.String()
+	case dated(at-1) && isWeekday(r.cell(at)):
+		return at, ""
+	case !dated(at-1) && dated(at):
+		return 0, ""
+	}
+	return absent, ""
 }
 
 // usualWidth returns the median number of cells in a row, with and without empty ones at its end.
@@ -234,7 +247,14 @@ func (l *layout) dropFalseFlags(sample []row) {
 		if !l.has(field) || l.stated[field] || field == Closed || field == Suspended {
 			continue
 		}
-		if !slices.ContainsFunc(sample, func(r row) bool { _, ok := parseFlag(r.cell(l.column[field]), field); return ok }) {
+		misfits := 0
+		for _, r := range sample {
+			if _, ok := parseFlag(r.cell(l.column[field]), field); !ok {
+				misfits++
+			}
+		}
+		if misfits >= min(3, len(sample)) {
+			l.notes = append(l.notes, msg.New("the column %q holds neither true nor false, and was ignored", l.names[l.column[field]]))
 			l.column[field] = absent
 		}
 	}

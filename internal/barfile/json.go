@@ -29,7 +29,7 @@ func readJSON(s source, o Options) (*Table, error) {
 	from := int64(jsonStart.FindSubmatchIndex(start)[2])
 	t := &text{head: head{options: o}, firstLine: 1, records: true}
 	write := func(w *bufio.Writer) error {
-		j := jsonRows{out: w, in: json.NewDecoder(io.NewSectionReader(s, from, s.size-from))}
+		j := jsonRows{out: w, in: json.NewDecoder(&nanReader{Reader: io.NewSectionReader(s, from, s.size-from)})}
 		j.in.UseNumber()
 		err := j.document(start[from:])
 		if j.names != nil {
@@ -46,6 +46,31 @@ func readJSON(s source, o Options) (*Table, error) {
 		t.source = s
 		return t.read()
 	})
+}
+
+// nanReader turns the bare NaN that Python writes into "-", which is as long and is valid JSON.
+type nanReader struct {
+	io.Reader
+	inString, escaped bool
+	last              byte
+}
+
+func (r *nanReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	for i, c := range p[:n] {
+		switch {
+		case r.inString:
+			r.inString, r.escaped = c != '"' || r.escaped, c == '\\' && !r.escaped
+		case c == '"':
+			r.inString = true
+		case c == 'N':
+			p[i] = '"'
+		case c == 'a' && r.last == 'N':
+			p[i] = '-'
+		}
+		r.last = c
+	}
+	return n, err
 }
 
 type jsonRows struct {
@@ -109,26 +134,77 @@ func isRow(value any) bool {
 	return false
 }
 
-// wrapped looks for rows inside an object: a list of them, perhaps beside a list of headings, or
-// one list for each column.
+// jsonTable is a place in a document that holds rows.
+type jsonTable struct {
+	path  string
+	write func() error
+}
+
+// wrapped writes the rows inside an object, and reports whether it has any.
 func (j *jsonRows) wrapped(object map[string]any) (found bool, err error) {
-	keys := slices.Sorted(maps.Keys(object))
-	if l, _ := newLayout(keys, nil); l.complete() {
-		return j.columns(object, keys, keys[slices.Max(l.column[:Ask+1])])
+	tables := j.tablesIn(object, "")
+	if len(tables) > 1 { // the others may describe the columns or the symbol
+		if usual := slices.DeleteFunc(slices.Clone(tables), func(t jsonTable) bool { return !usualKey.MatchString(t.path) }); len(usual) == 1 {
+			tables = usual
+		}
 	}
+	switch len(tables) {
+	case 0:
+		return false, nil
+	case 1:
+		return true, tables[0].write()
+	}
+	return true, msg.Errorf("it holds more than one table, such as %s and %s; give each a file of its own", tables[0].path, tables[1].path)
+}
+
+var usualKey = regexp.MustCompile(`(?i)\.(data|items?|klines|candles|bars|results?|values|list|rows)$`)
+
+// tablesIn finds lists of rows, objects of columns, and objects of rows keyed by their times.
+func (j *jsonRows) tablesIn(object map[string]any, path string) (tables []jsonTable) {
+	keys := slices.Sorted(maps.Keys(object))
+	if model := priceKey(keys); model != "" {
+		if rows := columnRows(object, keys, model); rows != nil {
+			return []jsonTable{{path, func() error { return j.list(rows) }}}
+		}
+		return nil
+	}
+	var keyed []any
 	for _, key := range keys {
 		switch value := object[key].(type) {
 		case []any:
 			if len(value) > 0 && isRow(value[0]) {
-				return true, j.table(object, value)
+				tables = append(tables, jsonTable{path + "." + key, func() error { return j.table(object, value) }})
 			}
 		case map[string]any:
-			if found, err := j.wrapped(value); found {
-				return true, err
+			if key != "" && isDigit(key[0]) && isFlat(value) {
+				value[""], keyed = key, append(keyed, value)
+			} else {
+				tables = append(tables, j.tablesIn(value, path+"."+key)...)
 			}
 		}
 	}
-	return false, nil
+	if len(keyed) == len(keys) && len(keyed) > 0 {
+		slices.SortStableFunc(keyed, func(a, b any) int {
+			return len(jsonCell(a.(map[string]any)[""])) - len(jsonCell(b.(map[string]any)[""]))
+		})
+		return []jsonTable{{path, func() error { return j.list(keyed) }}}
+	}
+	return tables
+}
+
+func isFlat(object map[string]any) bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Values(object)), isRow)
+}
+
+// priceKey returns a key that names a price, if the keys are the columns of bars or ticks.
+func priceKey(keys []string) string {
+	if len(keys) > maxColumns {
+		return ""
+	}
+	if l, _ := newLayout(keys, nil); l.complete() {
+		return keys[max(l.column[Close], l.column[Price], l.column[Bid])]
+	}
+	return ""
 }
 
 // table writes rows whose headings and index, as pandas and Tushare give them, lie beside them.
@@ -152,9 +228,9 @@ func (j *jsonRows) table(object map[string]any, rows []any) error {
 	return j.list(rows)
 }
 
-// columns writes an object of columns: lists, or objects keyed by row as pandas writes them.
-func (j *jsonRows) columns(object map[string]any, keys []string, model string) (found bool, err error) {
-	var rows []any
+// columnRows returns the rows of an object of columns: lists, or objects keyed by row as pandas
+// writes them.
+func columnRows(object map[string]any, keys []string, model string) (rows []any) {
 	switch column := object[model].(type) {
 	case []any:
 		for i := range column {
@@ -176,10 +252,8 @@ func (j *jsonRows) columns(object map[string]any, keys []string, model string) (
 			}
 			rows = append(rows, record)
 		}
-	default:
-		return false, nil
 	}
-	return true, j.list(rows)
+	return rows
 }
 
 func (j *jsonRows) list(rows []any) error {

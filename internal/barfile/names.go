@@ -15,9 +15,9 @@ import (
 
 // headings lists each field's names, best first. The first is the one that this program writes.
 var headings = [numFields][]string{
-	Open:  strings.Fields("open open_price opening opening_price price_open px_open s_dq_open opnprc 开盘 开盘价 开盘价格 开盘点位 开盘指数 今开 今开盘 今开盘价 日开盘价 開盤 開盤價 始値 eröffnung 开 o"),
-	High:  strings.Fields("high high_price highest highest_price price_high px_high s_dq_high hiprc 最高 最高价 最高价格 最高点位 最高指数 日最高价 最高價 高値 hoch 高 h max"),
-	Low:   strings.Fields("low low_price lowest lowest_price price_low px_low s_dq_low loprc 最低 最低价 最低价格 最低点位 最低指数 日最低价 最低價 安値 tief 低 l min"),
+	Open:  strings.Fields("open open_price opening opening_price price_open px_open s_dq_open opnprc 开盘 开盘价 开盘价格 开盘点位 开盘指数 今开 今开盘 今开盘价 日开盘价 開盤 開盤價 始値 eröffnung eröffn apertura abertura ouv 开 o"),
+	High:  strings.Fields("high high_price highest highest_price price_high px_high s_dq_high hiprc 最高 最高价 最高价格 最高点位 最高指数 日最高价 最高價 高値 hoch máximo máxima plus_haut 高 h max"),
+	Low:   strings.Fields("low low_price lowest lowest_price price_low px_low s_dq_low loprc 最低 最低价 最低价格 最低点位 最低指数 日最低价 最低價 安値 tief mínimo mínima plus_bas 低 l min"),
 	Close: strings.Fields("close close_price closing closing_price price_close close/last px_last s_dq_close clsprc 收盘 收盘价 收盘价格 收盘点位 收盘指数 今收 今收盘 今收盘价 日收盘价 收盤 收盤價 終値 schluss 收 c"),
 	Volume: strings.Fields("volume vol real_volume base_volume total_volume trade_volume volume_traded turnover_vol volumefrom px_volume s_dq_volume dnshrtrd " +
 		"成交量 成交数量 成交股数 成交股數 交易量 总手 总量 出来高 volumen qty quantity size last_volume 现量 现手 手数 数量 量 v"),
@@ -28,7 +28,7 @@ var headings = [numFields][]string{
 	LimitDown: strings.Fields("limit_down low_limit down_limit lower_limit lower_limit_price 跌停价 跌停板价"),
 	Funding:   strings.Fields("funding funding_rate 资金费率"),
 
-	Price:      strings.Fields("price last last_price trade_price latest current 成交价 成交价格 最新价 最新 现价 价格 成交 zuletzt"),
+	Price:      strings.Fields("price last last_price trade_price latest current 成交价 成交价格 最新价 最新 现价 价格 成交 zuletzt último dernier"),
 	Bid:        strings.Fields("bid bid1 bid_price bid_price1 bid1_price best_bid best_bid_price bid_px bids[0].price b1 b1_p bp1 买一价 买1价 买一 买价 申买价一"),
 	Ask:        strings.Fields("ask ask1 ask_price ask_price1 ask1_price best_ask best_ask_price ask_px asks[0].price a1 a1_p ap1 sp1 卖一价 卖1价 卖一 卖价 申卖价一 offer"),
 	tickVolume: strings.Fields("tick_volume tickvol"),
@@ -46,7 +46,7 @@ var headings = [numFields][]string{
 		"instrument instrument_id security contract pair stkcd 股票代码 证券代码 代码 合约代码 合约 指数代码 基金代码"),
 	Time: strings.Fields("time datetime date_time timestamp open_time time_open candle_begin_time start_time bob trade_time dt date action_day 业务日期 " +
 		"trade_date trading_date trading_day trade_day trade_dt trddt dtyyyymmdd day gmt_time local_time utc ts unix unix_timestamp epoch " +
-		"transact_time transaction_time update_time 时间 日期时间 交易时间 成交时间 开盘时间 日期 交易日期 交易日 最后修改时间 時間 日付 datum zeit t d " +
+		"transact_time transaction_time update_time 时间 日期时间 交易时间 成交时间 开盘时间 日期 交易日期 交易日 最后修改时间 時間 日付 datum fecha zeit t d " +
 		"close_time end_time eob 收盘时间"),
 	clock: {"clock"},
 }

@@ -143,6 +143,9 @@ func isNumber(cell []byte) bool {
 // parseFlag reads a cell of the flag f as 1 or 0, or NaN if it is missing.
 func parseFlag(cell []byte, f Field) (float64, bool) {
 	if value, ok := parseNumber(cell, bytes.IndexByte(cell, ',') >= 0); ok {
+		if value == -1 && (f == Suspended || f == trading) { // QMT and Wind mark a day of trading so
+			return Flag(f == trading), true
+		}
 		return value, value == 0 || value == 1 || math.IsNaN(value)
 	}
 	word := strings.ToLower(string(cell))

@@ -64,8 +64,11 @@ func (t *Table) BySymbol() ([]*Table, error) {
 			t.Symbol = t.Symbols[named[0]]
 		}
 		t.SymbolStated = t.Symbol != ""
-		if t.Symbol == "" || SameSymbol(t.Symbol, SymbolFromName(t.File)) && leadingDigits([]byte(t.Symbol)) == len(t.Symbol) {
-			t.Symbol = SymbolFromName(t.File) // which may add the exchange
+		if leadingDigits([]byte(t.Symbol)) < len(t.Symbol) {
+			return []*Table{t}, nil
+		}
+		if fromName := SymbolFromName(t.File); t.Symbol == "" || len(fromName) > len(t.Symbol) && SameSymbol(t.Symbol, fromName) {
+			t.Symbol = fromName // which may add the exchange to a bare code
 		}
 		return []*Table{t}, nil
 	}
@@ -135,7 +138,9 @@ func Join(name string, pieces []*Table) (*Table, error) {
 		}
 		end := piece.Lines.Of(piece.Len() - 1)
 		for _, p := range piece.Problems {
-			t.Problems, end = append(t.Problems, Problem{p.Line + lastLine, p.Malformed, p.Detail}), max(end, p.Line)
+			end = max(end, p.Line)
+			p.Line += lastLine
+			t.Problems = append(t.Problems, p)
 		}
 		t.Time, t.Synthetic, lastLine = append(t.Time, piece.Time...), t.Synthetic || piece.Synthetic, lastLine+end
 	}

@@ -19,11 +19,13 @@ type grammar struct {
 	encoding encoding.Encoding
 	fields   []Field // by column
 	mark     byte
+	isoTimes bool // scanISO may read the times
 	symbols  *symbolSet
 }
 
 func newGrammar(h *head, enc encoding.Encoding) *grammar {
 	g := &grammar{head: h, encoding: enc, fields: slices.Repeat([]Field{ignored}, h.width), mark: '.', symbols: new(symbolSet)}
+	g.isoTimes = h.first.kind == wallStamp && h.layout.stamps.pattern == ""
 	if h.layout.comma {
 		g.mark = ','
 	}
@@ -79,7 +81,7 @@ func (r *rowReader) quick(b []byte, i, n int) (next int) {
 				}
 				t.Values[field][n] = math.NaN() // if the cell is not empty, no separator will follow
 			}
-		case field == Time && r.isoTimes():
+		case field == Time && r.isoTimes:
 			var size int
 			if ms, size = scanISO(b[i:]); size > 0 && (b[i+size] == separator || b[i+size] < ' ') {
 				i += size
@@ -113,10 +115,6 @@ func (r *rowReader) quick(b []byte, i, n int) (next int) {
 	return i + 1
 }
 
-func (r *rowReader) isoTimes() bool {
-	return r.first.kind == wallStamp && r.layout.stamps.pattern == ""
-}
-
 // quickCell reads a cell that is not a number, as written.
 func (r *rowReader) quickCell(cell []byte, field Field, n int, ms, timeOfDay *int64) (ok bool) {
 	switch field {
@@ -134,9 +132,14 @@ func (r *rowReader) quickCell(cell []byte, field Field, n int, ms, timeOfDay *in
 	return ok
 }
 
+var stockCodeHeadings = []string{"股票代码", "证券代码", "stkcd"}
+
 func (r *rowReader) symbol(written, name []byte) float64 {
 	if isMissing(name) && string(name) != "NA" { // NA is a ticker too
 		name = nil
+	}
+	if n := len(name); n > 0 && n <= 4 && leadingDigits(name) == n && slices.Contains(stockCodeHeadings, r.layout.heading(Symbol)) {
+		name = append([]byte("000000")[n:], name...) // a spreadsheet took the zeros
 	}
 	if r.numbers == nil {
 		r.numbers = make(map[string]float64)

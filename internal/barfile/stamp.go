@@ -120,10 +120,10 @@ func (f *stampFormat) parseNumeric(cell []byte) stamp {
 	n := leadingDigits(cell)
 	fraction := 0.0
 	if rest := cell[n:]; len(rest) > 0 {
-		if rest[0] != '.' && rest[0] != ',' && rest[0]|0x20 != 'e' {
+		if rest[0] == '-' || rest[0] == '/' || n == 0 {
 			return stamp{}
 		}
-		if 1+leadingDigits(rest[1:]) < len(rest) || rest[0]|0x20 == 'e' {
+		if rest[0] != '.' && rest[0] != ',' || 1+leadingDigits(rest[1:]) < len(rest) {
 			return f.parseDressedNumber(cell)
 		}
 		fraction, _ = scanNumber(rest, 0, rest[0])
@@ -145,8 +145,10 @@ func (f *stampFormat) parseNumeric(cell []byte) stamp {
 // parseDressedNumber reads a number with an exponent or thousands marks.
 func (f *stampFormat) parseDressedNumber(cell []byte) stamp {
 	exponent := bytes.IndexAny(cell, "eE")
-	value, ok := parseNumber(cell, exponent > 1 && cell[1] == ',')
+	value, ok := parseNumber(cell, exponent > 1 && cell[1] == ',' || bytes.Count(cell, []byte(".")) > 1)
 	switch {
+	case ok && exponent < 0 && value < 1e7: // too short to be told from a volume
+		return stamp{}
 	case !ok || value < 1e4 || value > 1e19:
 		return stamp{}
 	case exponent >= 0 && exponent <= len("1.70027") && value > 1e6 && !f.exponents:

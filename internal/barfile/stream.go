@@ -50,7 +50,7 @@ func (s *Stream) Next() (*Table, *Problem, error) {
 		case aRow:
 			return s.table(), nil, nil
 		case malformed, someText:
-			return nil, &Problem{s.line, true, detail}, nil
+			return nil, &Problem{Line: s.line, Malformed: true, Detail: detail}, nil
 		}
 	}
 }

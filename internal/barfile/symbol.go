@@ -50,8 +50,8 @@ func splitSymbol(symbol string) (code, exchange string) {
 	symbol = strings.ToLower(symbol)
 	match := stockCode.FindStringSubmatch(symbol)
 	if match == nil {
-		return strings.Join(words(symbol), ""), ""
+		return strings.TrimLeft(strings.Join(words(symbol), ""), "0"), ""
 	}
 	exchange = match[2] + match[5]
-	return match[3] + match[4], cmp.Or(exchanges[exchange], exchange)
+	return strings.TrimLeft(match[3]+match[4], "0"), cmp.Or(exchanges[exchange], exchange)
 }

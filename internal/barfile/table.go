@@ -128,9 +128,10 @@ type Piece struct {
 
 // Problem is a line that gave no row.
 type Problem struct {
-	Line      int
-	Malformed bool // it should have been a row; otherwise it is text among the rows
-	Detail    msg.Text
+	Line        int
+	Malformed   bool // it should have been a row; otherwise it is text among the rows
+	Detail      msg.Text
+	maybeFooter bool // not worth a mention if no row follows
 }
 
 // Lines gives each row's line in little memory, since rows mostly lie on consecutive lines.

@@ -109,35 +109,47 @@ func readTDX(s source) (*Table, error) {
 	return t, nil
 }
 
-// finerTicks matches the codes whose prices have three decimals: funds, bonds and Shanghai B shares.
+// Codes whose prices do not have two decimals, or whose amounts say nothing of them.
 var (
-	finerTicks = regexp.MustCompile(`^(sh(5|900|1[0-4]|01|20)|sz1[0-8])`)
-	indexCode  = regexp.MustCompile(`^(sh(000|88|99)|sz39|bj899)`)
-	tdxCode    = regexp.MustCompile(`^(sh|sz|bj)\d{6}$`)
+	fundCode  = regexp.MustCompile(`^(sh(5|900|20)|sz1[3-8])`) // with Shanghai's B shares and repos
+	bondCode  = regexp.MustCompile(`^(sh(1[0-4]|01)|sz1[0-2])`)
+	indexCode = regexp.MustCompile(`^(sh(000|88|99)|sz39|bj899)`)
+	tdxCode   = regexp.MustCompile(`^(sh|sz|bj)\d{6}$`)
 )
 
 // scalePrices turns integer prices into yuan. The file does not say how many decimals they have, but
 // amount ÷ volume does, up to whether the volume counts shares or lots; the code settles the rest.
 func (t *Table) scalePrices() {
 	code := strings.ToLower(SymbolFromName(t.File))
-	scale := 100.0
-	if finerTicks.MatchString(code) {
-		scale = 1000
-	}
-	measured := t.measuredScale()
-	switch {
+	scale, sure := 100.0, true
+	switch measured := t.measuredScale(); {
 	case indexCode.MatchString(code):
+	case bondCode.MatchString(code): // a bond is near its face value of 100
+		scale, sure = math.Pow(10, math.Round(math.Log10(max(1e4, t.Values[Close][0])))-2), false
 	case measured == 100 || measured == 1000 || measured == 10000:
 		scale = measured
-	case measured == 10: // thousandths, with the volume in lots
-		scale = 1000
-	case !tdxCode.MatchString(code) || scale == 1000:
+		t.restoreLargeVolumes(scale)
+	case measured == 10 || fundCode.MatchString(code): // 10 is thousandths, with the volume in lots
+		scale, sure = 1000, measured == 10
+	default:
+		sure = tdxCode.MatchString(code)
+	}
+	if !sure {
 		t.Notes = append(t.Notes, msg.New("the file does not say how many decimals its prices have; they were divided by %v, which gives a last close of %v",
-			scale, t.Values[Close][len(t.Time)-1]/scale))
+			scale, t.Values[Close][t.Len()-1]/scale))
 	}
 	for _, column := range t.Values[:Close+1] {
 		for i := range column {
 			column[i] /= scale
+		}
+	}
+}
+
+// restoreLargeVolumes mends the days whose volume would not fit in its word, and so counts lots.
+func (t *Table) restoreLargeVolumes(scale float64) {
+	for i, volume := range t.Values[Volume] {
+		if shares := t.Values[Amount][i] * scale / t.Values[Close][i]; shares > math.MaxInt32 && math.Abs(shares/volume-100) < 20 {
+			t.Values[Volume][i] *= 100
 		}
 	}
 }

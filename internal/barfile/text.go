@@ -82,7 +82,7 @@ func each(n int, job func(i int) error) error {
 
 func (t *text) readHead() error {
 	scanner := newLineScanner(io.NewSectionReader(t, 0, t.size))
-	for line := 0; len(t.sample) < sampleRows && (line < maxPreamble || len(t.sample) > 0) && scanner.Scan(); line++ {
+	for line := 0; len(t.sample) < sampleRows && line < maxPreamble*(1+len(t.sample)) && scanner.Scan(); line++ {
 		if !t.add(readable(scanner.Bytes(), t.encoding)) {
 			t.start += int64(len(scanner.Bytes()))
 			t.firstLine++
@@ -172,11 +172,8 @@ func (t *text) readBlock(b *block, r *rowReader) error {
 		if next == 0 {
 			next = at + bytes.IndexByte(data[at:], '\n') + 1
 			if kind, detail := r.careful(data[at:next], b.row+b.rows); kind != aRow {
-				if kind == malformed && !t.options.Lenient {
-					return r.table.ErrorAt(line, detail)
-				}
-				if kind != nothing {
-					b.problems = append(b.problems, Problem{line, kind == malformed, detail})
+				if err := t.skip(b, Problem{line, kind == malformed, detail, kind == someText && !isDigit(data[at])}); err != nil {
+					return err
 				}
 				at, skipped = next, true
 				continue
@@ -189,6 +186,22 @@ func (t *text) readBlock(b *block, r *rowReader) error {
 		b.rows++
 	}
 	b.offsets = r.offsets
+	return nil
+}
+
+// skip records a line that gave no row, or returns it as an error.
+func (t *text) skip(b *block, p Problem) error {
+	const hopeless = 1000 // lines without a row, in a block that has none
+	if p.Detail.IsZero() {
+		return nil
+	}
+	if p.Malformed && !t.options.Lenient || b.rows == 0 && len(b.problems) == hopeless {
+		if b.problems = append(b.problems, p); len(b.problems) > hopeless {
+			p = b.problems[0]
+		}
+		return &Error{t.name, p.Line, !t.records, msg.Errorf("%v", p.Detail)}
+	}
+	b.problems = append(b.problems, p)
 	return nil
 }
 
@@ -218,7 +231,7 @@ func (t *Table) join(blocks []block) {
 	t.truncate(n)
 	t.Zone = zoneOfOffsets(offsets)
 	lastLine := t.Lines.Of(n - 1)
-	t.Problems = slices.DeleteFunc(t.Problems, func(p Problem) bool { return !p.Malformed && p.Line > lastLine }) // footers
+	t.Problems = slices.DeleteFunc(t.Problems, func(p Problem) bool { return p.maybeFooter && p.Line > lastLine })
 }
 
 func (t *Table) truncate(n int) {

@@ -21,15 +21,19 @@ func (r row) cell(i int) []byte {
 
 // timeColumn is what a sample shows about a column that may hold times.
 type timeColumn struct {
-	index                    int
-	filled, dates, clocks    int  // how many cells are not missing, and of those how many read as each
-	timed, serial, countsUp  bool // some date has a time of day; is a serial; every step is one day
-	clockDigits, exponentLen int
+	index                 int
+	filled, dates, clocks int   // how many cells are not missing, and of those how many read as each
+	last                  stamp // the last date
+	timed                 bool  // some date has a time of day
+	serial                bool  // some date is a spreadsheet's serial
+	repeats               bool  // some date equals the one before
+	countsUp              bool  // every step is one day
+	clockDigits           int
+	exponentLen           int // of the longest mantissa
 }
 
 func (f *stampFormat) survey(sample []row, index int) timeColumn {
 	c := timeColumn{index: index, countsUp: true}
-	var last int64
 	for _, r := range sample {
 		cell := r.cell(index)
 		if isMissing(cell) {
@@ -39,8 +43,9 @@ func (f *stampFormat) survey(sample []row, index int) timeColumn {
 		if s := f.parse(cell); s.kind != notAStamp {
 			c.timed = c.timed || s.ms%zone.Day != 0 || s.kind == ruinedStamp || s.kind == openOrder && bytes.ContainsRune(cell, ':')
 			c.serial = c.serial || s.kind == serialStamp
-			c.countsUp = c.countsUp && (c.dates == 0 || s.ms-last == zone.Day)
-			c.dates, last = c.dates+1, s.ms
+			c.countsUp = c.countsUp && (c.dates == 0 || s.ms-c.last.ms == zone.Day)
+			c.repeats = c.repeats || s == c.last
+			c.dates, c.last = c.dates+1, s
 			c.exponentLen = max(c.exponentLen, bytes.Index(bytes.ToUpper(cell), []byte("E+")))
 		}
 		if _, ok := f.parseClock(cell); ok || leadingDigits(cell) == len(cell) && len(cell) <= 4 && c.clockDigits > 4 {
@@ -91,24 +96,33 @@ func (l *layout) findTime(sample []row, width int) error {
 	return l.checkTenDigits(sample)
 }
 
-// bestDate prefers a column with the time of day to one without, and anything to a serial, which a
-// clock such as 93500 resembles. The times at which bars end count only if nothing else does.
+// bestDate returns the first column of dates that no later one beats.
 func bestDate(columns []timeColumn) (best timeColumn, found bool) {
-	merit := func(c timeColumn) int {
-		switch {
-		case c.serial && c.holdsClocks():
-			return 1
-		case !c.timed:
-			return 2
-		}
-		return 3
-	}
 	for _, c := range columns {
-		if c.holdsDates() && (!found || merit(c) > merit(best)) {
+		if c.holdsDates() && (!found || c.beats(best)) {
 			best, found = c, true
 		}
 	}
 	return best, found
+}
+
+// beats reports whether c is the bars' time rather than other. Anything beats a serial that may be a
+// clock such as 93500. A time of day beats a date only if it refines it: one beside dates that never
+// repeat, or far from them, says when the row was fetched.
+func (c timeColumn) beats(other timeColumn) bool {
+	clocklike := func(c timeColumn) bool { return c.serial && c.holdsClocks() }
+	refines := func(timed, dated timeColumn) bool {
+		gap := timed.last.ms - dated.last.ms
+		near := !timed.last.ok() || !dated.last.ok() || max(gap, -gap) < 5*zone.Day
+		return near && (dated.repeats || dated.dates < 3)
+	}
+	switch {
+	case clocklike(c) || clocklike(other):
+		return !clocklike(c)
+	case c.timed && !other.timed:
+		return refines(c, other)
+	}
+	return !c.timed && other.timed && !refines(other, c)
 }
 
 // unnamedDate looks for times under no heading that says so, as pandas writes its index. Bare
@@ -134,14 +148,15 @@ func (l *layout) checkTenDigits(sample []row) error {
 	if l.stamps.pattern != "" || l.stamps.unit != 0 {
 		return nil
 	}
-	var cell []byte
+	cell := sample[0].cell(l.column[Time])
+	secondsApart := string(cell) < "19" && bytes.HasPrefix(sample[len(sample)-1].cell(l.column[Time]), cell[:min(8, len(cell))])
 	for _, r := range sample {
 		cell = r.cell(l.column[Time])
 		if len(cell) != 10 || leadingDigits(cell) != 10 {
 			return nil
 		}
 		hourly := compactStamp(append(cell[:10:10], "00"...)).ok()
-		shortYear := len(sample) >= 8 && compactStamp(append([]byte("20"), cell...)).ok()
+		shortYear := len(sample) >= 8 && !secondsApart && compactStamp(append([]byte("20"), cell...)).ok()
 		if !hourly && !shortYear {
 			return nil
 		}

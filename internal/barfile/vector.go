@@ -272,7 +272,7 @@ func (r *rowReader) reject(i int, fault msg.Text) error {
 	if !r.options.Lenient {
 		return r.table.ErrorAt(i+1, fault)
 	}
-	r.table.Problems = append(r.table.Problems, Problem{i + 1, true, fault})
+	r.table.Problems = append(r.table.Problems, Problem{Line: i + 1, Malformed: true, Detail: fault})
 	return nil
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/msg"
 )
 
-var errNoBars = msg.Errorf("no bar is left once its faulty rows are dropped; run \"chanlun data check\" on it, or export it again")
+var errNoBars = msg.Errorf("no bar is left")
 
 // cleaner turns the rows of one symbol into a Series, by the policies in the options.
 type cleaner struct {
@@ -53,6 +53,7 @@ func describe(t *barfile.Table, o Options) (info Info, err error) {
 func (c *cleaner) clean() error {
 	c.reportProblems()
 	c.dropTimeless()
+	c.dropUnclosed()
 	if err := c.orderTimes(); err != nil {
 		return err
 	}
@@ -63,7 +64,7 @@ func (c *cleaner) clean() error {
 		return err
 	}
 	if c.table.Len() == 0 {
-		return &barfile.Error{File: c.table.File, Cause: errNoBars}
+		return c.noBars()
 	}
 	s := c.series
 	s.Columns = columnsOf(c.table)
@@ -72,6 +73,15 @@ func (c *cleaner) clean() error {
 		s.lines = c.table.Lines
 	}
 	return s.complete()
+}
+
+// noBars says why no row survived.
+func (c *cleaner) noBars() error {
+	found := c.faults.findings()
+	if len(found) == 0 {
+		return &barfile.Error{File: c.table.File, Cause: errNoBars}
+	}
+	return &barfile.Error{File: c.table.File, Line: found[0].Line, HasLines: c.table.HasLines, Cause: msg.Errorf("%w: %v", errNoBars, found[0].Detail)}
 }
 
 func (c *cleaner) reportProblems() {
@@ -126,6 +136,16 @@ func (c *cleaner) dropTimeless() {
 			c.note(c.options.missingRule(), i, func() msg.Text { return msg.New("the row has no time") })
 			return false
 		})
+	}
+}
+
+// dropUnclosed leaves out the revisions of an open bar that a recorded stream holds.
+func (c *cleaner) dropUnclosed() {
+	if closed := c.table.Values[barfile.Closed]; closed != nil {
+		before := c.table.Len()
+		if c.keep(0, func(i int) bool { return closed[i] != 0 }); c.table.Len() < before {
+			c.series.addFinding(KindLayout, Note, msg.New("rows left out because their bar had not closed: %d", before-c.table.Len()))
+		}
 	}
 }
 

@@ -32,9 +32,11 @@ func (c *cleaner) orderTimes() error {
 		detected = detectPeriod(t.Time)
 		c.settlePeriod(detected)
 	}
-	if detected.Intraday() && !s.Period.Intraday() || detected > 0 && detected < s.Period && s.Period < 2*Hour {
+	if stated := c.options.Period; stated != 0 && detected != 0 && detected*3 <= stated {
 		return &barfile.Error{File: t.File, Cause: msg.Errorf(
-			"data.period is %s, but the bars are %s apart; remove the key, and resample with levels or \"chanlun data convert --to\"", s.Period, detected)}
+			"data.period is %s, but the bars are %s apart; remove the key, and resample with levels or \"chanlun data convert --to\"", stated, detected)}
+	} else if stated != 0 && detected >= 3*stated && t.Len() >= 20 {
+		s.addFinding(KindLayout, Warning, msg.New("data.period is %s, and was followed, but most bars are %s apart", stated, detected))
 	}
 	if s.Period >= Day {
 		c.toMidnights()
@@ -191,8 +193,10 @@ func (c *cleaner) toMidnights() {
 	t, s := c.table, c.series
 	z := barfile.ZoneTable(s.Location)
 	dates := z
-	if !t.Wall && !slices.ContainsFunc(t.Time, func(ms int64) bool { return ms%zone.Day != 0 }) {
-		dates = barfile.ZoneTable(time.UTC) // midnight UTC is a date, wherever the market is
+	for _, location := range []*time.Location{time.UTC, cmp.Or(t.Zone, time.UTC)} { // their midnight is a date, wherever the market is
+		if own := barfile.ZoneTable(location); !t.Wall && !slices.ContainsFunc(t.Time, func(ms int64) bool { return own.Wall(ms)%zone.Day != 0 }) {
+			dates = own
+		}
 	}
 	shift := int64(0)
 	if !t.Wall && startsOnSundays(t.Time, dates) {

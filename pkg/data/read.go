@@ -33,11 +33,33 @@ func Load(path string, o Options) (*Series, error) {
 // LoadAll is [Load] for any number of symbols. See [ReadAll].
 func LoadAll(path string, o Options) ([]*Series, error) {
 	all, err := ReadAll(path, o)
-	for i := 0; i < len(all) && err == nil; i++ {
-		all[i], err = adjustAsStated(all[i], o)
-	}
 	if err != nil {
 		return nil, err
+	}
+	return adjustAll(all, o)
+}
+
+// LoadFiles is [LoadAll] for a list of files, such as part of what [Files] returns.
+func LoadFiles(files []string, o Options) ([]*Series, error) {
+	if len(files) == 0 {
+		return nil, msg.Errorf("there are no bars")
+	}
+	name := files[0]
+	if len(files) > 1 {
+		name = filepath.Dir(name)
+	}
+	all, err := readFiles(name, files, o)
+	if err != nil {
+		return nil, err
+	}
+	return adjustAll(all, o)
+}
+
+func adjustAll(all []*Series, o Options) (_ []*Series, err error) {
+	for i := range all {
+		if all[i], err = adjustAsStated(all[i], o); err != nil {
+			return nil, err
+		}
 	}
 	return all, nil
 }
@@ -70,14 +92,19 @@ func Read(path string, o Options) (*Series, error) {
 // ReadAll returns the bars of every symbol in a file, a folder, a glob or [Stdin], sorted by symbol.
 // Files of one symbol, such as one for each month, are joined. o.Symbol, if set, keeps that one alone.
 func ReadAll(path string, o Options) ([]*Series, error) {
-	if path == Stdin {
+	files, err := Files(path)
+	if err != nil {
+		return nil, err
+	}
+	return readFiles(path, files, o)
+}
+
+// readFiles reads the files that path stands for.
+func readFiles(path string, files []string, o Options) ([]*Series, error) {
+	if files[0] == Stdin {
 		return ReadFrom(os.Stdin, stdinName, o)
 	}
 	if err := o.Validate(); err != nil {
-		return nil, err
-	}
-	files, err := Files(path)
-	if err != nil {
 		return nil, err
 	}
 	if len(files) == 1 {
@@ -90,7 +117,7 @@ func ReadAll(path string, o Options) ([]*Series, error) {
 	tables, each := make([][]*barfile.Table, len(files)), o.fileOptions()
 	each.Progress = nil
 	var done atomic.Int64
-	err = parallel.Each(context.Background(), len(files), func(_, i int) (err error) {
+	err := parallel.Each(context.Background(), len(files), func(_, i int) (err error) {
 		if tables[i], err = barfile.ReadFile(files[i], each); o.Progress != nil {
 			o.Progress(done.Add(1), int64(len(files)))
 		}
@@ -129,19 +156,30 @@ func assemble(path string, tables []*barfile.Table, o Options) ([]*Series, error
 	if err != nil {
 		return nil, err
 	}
-	var all []*Series
+	var (
+		all   []*Series
+		empty []error
+	)
 	for len(parts) > 0 {
 		n := 1
 		for n < len(parts) && (parts[n].Symbol == parts[0].Symbol || o.Symbol != "") {
 			n++
 		}
-		s, err := cleanPieces(path, parts[:n], o)
-		if err != nil && (!errors.Is(err, errNoBars) || len(parts) == n && len(all) == 0) {
+		switch s, err := cleanPieces(path, parts[:n], o); {
+		case errors.Is(err, errNoBars): // one stock suspended throughout should not cost the market
+			empty = append(empty, err)
+		case err != nil:
 			return nil, err
-		}
-		if parts = parts[n:]; s != nil {
+		default:
 			all = append(all, s)
 		}
+		parts = parts[n:]
+	}
+	if len(all) == 0 {
+		return nil, empty[0]
+	}
+	for _, err := range empty {
+		all[0].addFinding(KindMissing, Warning, msg.New("another symbol was left out: %v", err))
 	}
 	return all, nil
 }
