@@ -31,14 +31,17 @@ func (p *Past) Level(i int) *View { return p.levels[i] }
 
 // View is one level as it stands. Prices are adjusted, and bar numbers count input bars.
 type View struct {
-	past   *Past
-	index  uint8
-	period data.Period
-	tier   structure.Tier // of the points that fire
-	bars   window
-	lines  []int // the column in bars of each of Plan.Indicators, or 0
-	chart  recent
-	marks  marks
+	past       *Past
+	index      uint8
+	period     data.Period
+	tier       structure.Tier // of the points that fire
+	resampled  bool           // its period is not the data's own
+	unfinished bool           // its open bar takes part
+
+	bars  window
+	lines []int // the column in bars of each of Plan.Indicators, or 0
+	chart recent
+	marks marks
 }
 
 // Period returns the length of the level's bars.

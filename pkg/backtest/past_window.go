@@ -54,6 +54,16 @@ func (w *window) reset() {
 	w.Unfinished = false
 }
 
+// saved returns the state without the rows that will not be read again.
+func (w *window) saved() windowState {
+	state := w.windowState
+	state.Columns = make([][]float64, len(w.Columns))
+	for i, column := range w.Columns {
+		state.Columns[i] = column[max(0, len(column)-w.keep-1):]
+	}
+	return state
+}
+
 func (w *window) rows() int { return len(w.Columns[closes]) }
 
 // cut keeps the rows from from up to to.

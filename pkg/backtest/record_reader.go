@@ -1,0 +1,168 @@
+package backtest
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/chanlun-go/chanlun/internal/indicator"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/structure"
+)
+
+// reader walks through a chunk's events bar by bar, keeps the Past as it stood
+// at each, and asks one strategy what to do. The engines have already read the
+// whole chunk, so the strategy is never shown them.
+type reader struct {
+	recording Recording
+	strategy  Strategy
+	plan      Plan
+	past      Past
+	atr       int // the trigger level's column for Signal.ATR, or 0
+	chunk     structure.Chunk
+}
+
+func newReader(info data.Info, periods []data.Period, rec Recording, st Strategy, plan Plan) (*reader, error) {
+	r := &reader{recording: rec, strategy: st, plan: plan}
+	r.past.location = cmp.Or(info.Location, time.UTC)
+	var wanted kindSet
+	for _, kind := range plan.Kinds {
+		wanted |= 1 << kind
+	}
+	for i, period := range periods {
+		tier := rec.PointsOn.Tier()
+		r.past.levels = append(r.past.levels, &View{
+			past: &r.past, index: uint8(i), period: period, tier: tier, resampled: period != info.Period,
+			bars: newWindow(max(plan.Bars, 0)), lines: make([]int, len(plan.Indicators)),
+			marks: marks{wanted: wanted, tier: tier, confirm: rec.Confirm},
+		})
+	}
+	r.past.View = r.past.levels[0]
+	for i, line := range plan.Indicators {
+		if line.Level < 0 || line.Level >= len(periods) || !indicator.Valid(indicator.Name(line.Name), line.Periods) {
+			return nil, msg.Errorf("the strategy's plan asks for %q with periods %v on level %d, which cannot be computed", line.Name, line.Periods, line.Level)
+		}
+		v := r.past.levels[line.Level]
+		v.bars.shown = max(v.bars.shown, 1)
+		v.lines[i] = v.bars.addLine(indicator.Name(line.Name), line.Periods)
+	}
+	if rec.ATRPeriod > 0 {
+		r.atr = r.past.bars.addLine(indicator.ATR, [3]int{rec.ATRPeriod})
+	}
+	return r, nil
+}
+
+func (r *reader) reset(st Strategy) {
+	r.strategy = st
+	for _, v := range r.past.levels {
+		v.bars.reset()
+		v.chart.reset()
+		v.marks.reset()
+	}
+}
+
+// read appends the signals of one chunk to dst.
+func (r *reader) read(chunk structure.Chunk, dst []Signal) []Signal {
+	r.chunk = chunk
+	for i, v := range r.past.levels {
+		v.bars.feed(chunk.Closed(i))
+		open, ok := chunk.Unfinished(i)
+		if v.unfinished = ok; ok {
+			v.bars.feedUnfinished(&open.Bar)
+		}
+	}
+	events, views := chunk.Events, r.past.levels
+	next, end := int32(chunk.First), int32(chunk.First+chunk.Bars.Len())
+	for i := 0; i < len(events); {
+		bar, fired := events[i].Bar, false
+		if !r.plan.Quiet {
+			dst, next = r.decideUntil(next, bar, dst), bar
+		}
+		for ; i < len(events) && events[i].Bar == bar; i++ {
+			e := &events[i]
+			v := views[e.Level]
+			if r.plan.Chart {
+				v.chart.apply(e)
+			}
+			dst = v.marks.apply(e, dst)
+			fired = fired || v.marks.firing != 0
+		}
+		if fired && r.plan.Quiet {
+			dst = r.decideUntil(bar, bar+1, dst)
+		}
+	}
+	if !r.plan.Quiet {
+		dst = r.decideUntil(next, end, dst)
+	}
+	return dst
+}
+
+// decideUntil asks the strategy on each bar from from up to to on which a level has a new bar.
+func (r *reader) decideUntil(from, to int32, dst []Signal) []Signal {
+	p := &r.past
+	for bar := from; bar < to; bar++ {
+		row, fresh := int(bar)-r.chunk.First, false
+		for _, v := range p.levels {
+			if v.resampled {
+				fresh = v.bars.advance(bar) || v.unfinished || fresh
+			} else {
+				v.bars.end, fresh = v.bars.start+row+1, true
+			}
+		}
+		if !fresh {
+			continue
+		}
+		p.bar, p.time = bar, r.chunk.Bars.Time[row]
+		dst = r.act(r.strategy.OnBar(p), dst)
+		for _, v := range p.levels {
+			v.marks.endBar(bar)
+		}
+	}
+	return dst
+}
+
+func (r *reader) act(d Decision, dst []Signal) []Signal {
+	if d.ExitLong.holds {
+		dst = r.signal(Sell, d.ExitLong, dst)
+	}
+	if d.ExitShort.holds {
+		dst = r.signal(Cover, d.ExitShort, dst)
+	}
+	if d.EnterLong.holds && !d.ExitLong.holds {
+		dst = r.entry(Buy, d.EnterLong, &d, dst)
+	}
+	if d.EnterShort.holds && !d.ExitShort.holds {
+		dst = r.entry(Short, d.EnterShort, &d, dst)
+	}
+	return dst
+}
+
+func (r *reader) signal(action Action, cause Cause, dst []Signal) []Signal {
+	p := &r.past
+	dst = append(dst, bareSignal(p.bar, action, r.chunk.Bars.Close[int(p.bar)-r.chunk.First]))
+	s := &dst[len(dst)-1]
+	// A cause that a strategy kept from an earlier bar no longer has its object.
+	if m := &p.levels[cause.level].marks; m.firing.has(cause.kind) {
+		m.attach(s, cause.kind)
+	} else {
+		s.Setup = p.marks.LegStarts
+	}
+	if r.atr > 0 {
+		if atr, ok := p.bars.last(r.atr); ok {
+			s.ATR = atr
+		}
+	}
+	return dst
+}
+
+func (r *reader) entry(action Action, cause Cause, d *Decision, dst []Signal) []Signal {
+	dst = r.signal(action, cause, dst)
+	s := &dst[len(dst)-1]
+	if s.Rank = d.Rank; d.Stop != 0 {
+		s.Stop = d.Stop
+	}
+	if d.Target != 0 {
+		s.Target = d.Target
+	}
+	return dst
+}

@@ -1,0 +1,110 @@
+package backtest
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/chanlun-go/chanlun/internal/barfile"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/sheet"
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+var signalColumns = []sheet.Column{
+	{Name: "time", Also: []string{"date", "datetime", "时间", "日期"}, Required: true},
+	{Name: "action", Also: []string{"动作", "操作", "信号"}, Required: true},
+	{Name: "stop", Also: []string{"stop_loss", "止损"}},
+	{Name: "target", Also: []string{"take_profit", "止盈"}},
+	{Name: "rank"},
+	{Name: "symbol", Also: []string{"code", "代码"}},
+}
+
+var fileActions = map[string]Action{
+	"buy": Buy, "sell": Sell, "short": Short, "cover": Cover,
+	"买入": Buy, "卖出": Sell, "开多": Buy, "平多": Sell, "开空": Short, "平空": Cover,
+}
+
+// ReadSignals reads another tool's signals for the bars of s from a CSV file.
+//
+// The columns are time, the bar at whose close the signal was known; action,
+// which is buy, sell, short or cover; and optionally stop and target, in the
+// prices that traded on that bar, rank, and symbol. Rows for other symbols are
+// left out, so one file can serve a portfolio. The rows may be in any order.
+func ReadSignals(file string, s *data.Series) ([]Signal, error) {
+	var signals []Signal
+	err := sheet.Read(file, signalColumns, func(row sheet.Row) error {
+		if symbol := row.Get("symbol"); symbol != "" && !barfile.SameSymbol(symbol, s.Symbol) {
+			return nil
+		}
+		signal, err := readSignal(row, s)
+		signals = append(signals, signal)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	turn := map[Action]int{Buy: 1, Short: 1}
+	slices.SortStableFunc(signals, func(a, b Signal) int {
+		return cmp.Or(cmp.Compare(a.Bar, b.Bar), cmp.Compare(turn[a.Action], turn[b.Action]))
+	})
+	return signals, nil
+}
+
+func readSignal(row sheet.Row, s *data.Series) (Signal, error) {
+	i, err := barAt(s, row.Get("time"))
+	if err != nil {
+		return Signal{}, err
+	}
+	action, ok := fileActions[strings.ToLower(row.Get("action"))]
+	if !ok {
+		return Signal{}, msg.Errorf("the action %q is not buy, sell, short or cover", row.Get("action"))
+	}
+	bar := s.Bar(i)
+	signal := bareSignal(int32(i), action, bar.Close*bar.Factor)
+	stop, stopErr := optionalNumber(row, "stop")
+	target, targetErr := optionalNumber(row, "target")
+	rank, rankErr := optionalNumber(row, "rank")
+	switch {
+	case stop <= 0 || target <= 0:
+		err = msg.Errorf("a stop or target must be a price above zero; leave the cell empty for none")
+	case action == Buy && stop >= target, action == Short && stop <= target:
+		err = msg.Errorf("a %s cannot have its stop at %v and its target at %v; swap them", action, stop, target)
+	}
+	signal.Stop, signal.Target, signal.Rank = stop*bar.Factor, target*bar.Factor, rank
+	return signal, errors.Join(stopErr, targetErr, rankErr, err)
+}
+
+func optionalNumber(row sheet.Row, column string) (float64, error) {
+	text := row.Get(column)
+	if text == "" {
+		return math.NaN(), nil
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsInf(x, 0) {
+		return math.NaN(), msg.Errorf("%s is %q, which is not a number; leave the cell empty for none", column, text)
+	}
+	return x, nil
+}
+
+// barAt returns the bar stamped with a time. A daily bar also goes by the time of its close.
+func barAt(s *data.Series, text string) (int, error) {
+	t, err := sheet.Time(text, s.Location)
+	if err != nil {
+		return 0, err
+	}
+	i, found := s.Search(t)
+	switch {
+	case found:
+		return i, nil
+	case i > 0 && s.Period >= data.Day && s.Closes(s.Time[i-1]) == t:
+		return i - 1, nil
+	case i == 0 || i == s.Len():
+		return 0, msg.Errorf("%s matches no bar: the bars run from %s to %s", text, s.FormatTime(s.Time[0]), s.FormatTime(s.Time[s.Len()-1]))
+	}
+	return 0, msg.Errorf("%s matches no bar: the nearest are %s and %s; give the bar at whose close the signal was known, in the data's zone",
+		text, s.FormatTime(s.Time[i-1]), s.FormatTime(s.Time[i]))
+}
