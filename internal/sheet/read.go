@@ -148,3 +148,9 @@ func Time(text string, location *time.Location) (int64, error) {
 	}
 	return ms, nil
 }
+
+// IsDate reports whether a text that [Time] accepts has no time of day.
+func IsDate(text string) bool {
+	ms, wall, _ := barfile.ParseTime(text)
+	return wall && ms%(24*time.Hour).Milliseconds() == 0 && !strings.Contains(text, ":")
+}

@@ -1,0 +1,193 @@
+package listing
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/outline"
+	"github.com/chanlun-go/chanlun/internal/sheet"
+	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/structure"
+)
+
+// Document returns the newest objects of each table for reading: last of them, or all if last is 0.
+func (l *Listing) Document(lang msg.Lang, last int) *outline.Document {
+	s, n := l.Series, l.Series.Len()-1
+	doc := &outline.Document{Title: lang.Sprintf("%s as of the close of %s", s.Symbol, s.FormatTime(s.Time[n]))}
+	intro := doc.Section("bars", lang.Sprintf("Bars"))
+	intro.Text(lang.Sprintf("%s bars of %s from %s, numbered from #0. Nothing could be acted on before the bar on which it was seen.",
+		figure.Count(s.Len()), s.Period, s.FormatTime(s.Time[0])))
+	if l.adjusted() {
+		intro.Text(lang.Sprintf("Prices are adjusted backward for ex-rights days; divide by %s for those of the last bar.", Price(s.Factor[n])))
+	}
+	for level, period := range l.Periods {
+		r := reading{Listing: l, lang: lang, breaks: map[int32]*structure.Object{}}
+		breaks := l.Charts[level].All(structure.LayerBreak)
+		for i := len(breaks) - 1; i >= 0; i-- {
+			r.breaks[breaks[i].Ref] = &breaks[i]
+		}
+		for _, p := range parts {
+			title, header, row := r.layout(p.name)
+			items := l.items(level, p)
+			if row == nil || len(items) == 0 && p.name == "higher_segments" {
+				continue
+			}
+			shown := items
+			if last > 0 && len(items) > last {
+				shown = items[len(items)-last:]
+			}
+			section := doc.Section(p.name, lang.Sprintf("%s %v: %d of %s", period, title, len(shown), figure.Count(len(items))))
+			if len(shown) == 0 {
+				continue
+			}
+			t := section.Table(append(header, lang.Sprintf("seen"), lang.Sprintf("status"))...)
+			for i := range shown {
+				o := &shown[i]
+				t.Add(append(row(o), r.when(o.Seen), r.status(o))...)
+			}
+		}
+	}
+	return doc
+}
+
+// reading words one level's objects.
+type reading struct {
+	*Listing
+	lang   msg.Lang
+	breaks map[int32]*structure.Object // the first of each point
+}
+
+func (r reading) layout(table string) (title msg.Text, header []string, row func(*item) []string) {
+	say := r.lang.Sprintf
+	from, to, on := say("from"), say("to"), say("built on")
+	leg := func(o *item) []string {
+		return []string{r.lang.Of(way(o)), r.when(o.From), r.when(o.To), Price(o.FromPrice) + " → " + Price(o.Price)}
+	}
+	legHeader := []string{say("direction"), from, to, say("price")}
+	switch table {
+	case "strokes":
+		return msg.New("strokes"), legHeader, leg
+	case "segments":
+		return msg.New("segments"), legHeader, leg
+	case "higher_segments":
+		return msg.New("segments of segments"), append(legHeader, say("tier")), func(o *item) []string { return append(leg(o), o.On.String()) }
+	case "pivots":
+		return msg.New("pivots"), []string{on, from, to, "ZD", "ZG", "DD", "GG", say("legs")}, func(o *item) []string {
+			return []string{r.tier(o), r.when(o.From), r.when(o.To), Price(o.ZD), Price(o.ZG), Price(o.Low), Price(o.High), fmt.Sprint(o.Count)}
+		}
+	case "trends":
+		return msg.New("trend types"), []string{on, say("type"), from, to, say("pivots")}, func(o *item) []string {
+			return []string{r.tier(o), r.lang.Of(trend(o)), r.when(o.From), r.when(o.To), fmt.Sprint(o.Count)}
+		}
+	case "points":
+		return msg.New("buy and sell points"), []string{on, say("kind"), say("drawn at"), say("price")}, func(o *item) []string {
+			return []string{r.tier(o), r.lang.Of(KindName(o.Kind)), r.when(o.To), Price(o.Price)}
+		}
+	}
+	return msg.Text{}, nil, nil
+}
+
+func (r reading) when(bar int32) string {
+	return fmt.Sprintf("%s #%d", r.Series.FormatTime(r.Series.Time[bar]), bar)
+}
+
+func (r reading) status(o *item) string {
+	broke := r.breaks[o.ID]
+	switch {
+	case o.Type == structure.Void:
+		return r.lang.Sprintf("withdrawn %s: %v", r.when(o.Closed), o.Reason.Describe())
+	case o.Layer == structure.LayerPoint && broke != nil:
+		return r.lang.Sprintf("broken %s", r.when(broke.Bar))
+	case o.IsFinal():
+		return r.lang.Sprintf("final %s", r.when(o.Closed))
+	}
+	return r.lang.Sprintf("may still change")
+}
+
+func (r reading) tier(o *item) string {
+	name := msg.New("%s", (o.On &^ structure.Upgraded).String())
+	switch o.On &^ structure.Upgraded {
+	case structure.OnStroke:
+		name = msg.New("strokes")
+	case structure.OnSegment:
+		name = msg.New("segments")
+	default:
+	}
+	if o.On&structure.Upgraded != 0 {
+		name = msg.New("%v, upgraded", name)
+	}
+	return r.lang.Of(name)
+}
+
+func way(o *item) msg.Text {
+	if o.Up {
+		return msg.New("rising")
+	}
+	return msg.New("falling")
+}
+
+func trend(o *item) msg.Text {
+	switch {
+	case o.Count <= 1:
+		return msg.New("consolidation")
+	case o.Up:
+		return msg.New("uptrend")
+	}
+	return msg.New("downtrend")
+}
+
+// KindName returns a kind as a rule names it, in any language.
+func KindName(k structure.Kind) msg.Text {
+	return [...]msg.Text{
+		msg.New("%s", "-"), msg.New("bottom"), msg.New("top"), msg.New("buy1"), msg.New("sell1"), msg.New("buy1p"), msg.New("sell1p"),
+		msg.New("buy2"), msg.New("sell2"), msg.New("buy2s"), msg.New("sell2s"), msg.New("buy3"), msg.New("sell3"),
+		msg.New("buy_same"), msg.New("sell_same"),
+	}[k]
+}
+
+// Price prints a price to seven significant digits, which hides the noise of adjustment.
+func Price(x float64) string {
+	if math.IsNaN(x) {
+		return "-"
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 6, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+// Stalls returns a warning for each unusually long wait, naming the bar that caused it.
+func (l *Listing) Stalls() []msg.Text {
+	var warnings []msg.Text
+	r := reading{Listing: l}
+	for level, period := range l.Periods {
+		for _, stall := range l.Charts[level].All(structure.LayerStall) {
+			warnings = append(warnings, msg.New("%s level, at %s: %v, since %s", period, r.when(stall.Bar), stall.Reason.Describe(), r.when(stall.From)))
+		}
+	}
+	return warnings
+}
+
+// AsOf returns how many bars of s had closed by a time. A bar goes by its stamp,
+// and a date alone means the end of that day.
+func AsOf(s *data.Series, text string) (int, error) {
+	t, err := sheet.Time(text, s.Location)
+	if err != nil {
+		return 0, err
+	}
+	n, found := s.Search(t)
+	switch dateOnly := sheet.IsDate(text); {
+	case dateOnly && s.Period.Intraday():
+		n, _ = s.Search(time.UnixMilli(t).In(s.Location).AddDate(0, 0, 1).UnixMilli())
+	case found:
+		n++
+	case !dateOnly && !s.Period.Intraday() && n > 0 && s.Closes(s.Time[n-1]) > t:
+		n--
+	}
+	if n == 0 {
+		return 0, msg.Errorf("no bar had closed by %s; the first is %s", text, s.FormatTime(s.Time[0]))
+	}
+	return n, nil
+}
