@@ -154,8 +154,13 @@ func Price(x float64) string {
 	if math.IsNaN(x) {
 		return "-"
 	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 6, 64), 64)
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
+	return strconv.FormatFloat(Round(x, 7), 'f', -1, 64)
+}
+
+// Round returns x to so many significant digits.
+func Round(x float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
+	return rounded
 }
 
 // Stalls returns a warning for each unusually long wait, naming the bar that caused it.

@@ -7,8 +7,10 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -41,6 +43,28 @@ func (r Row) Get(column string) string {
 		return strings.TrimSpace(r.cells[i])
 	}
 	return ""
+}
+
+// Number returns a cell as a number, or NaN if it is empty.
+func (r Row) Number(column string) (float64, error) {
+	text := r.Get(column)
+	if text == "" {
+		return math.NaN(), nil
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsInf(x, 0) {
+		return math.NaN(), msg.Errorf("%s is %q, which is not a number; leave the cell empty for none", column, text)
+	}
+	return x, nil
+}
+
+// Price is [Row.Number] for a number that must be above zero.
+func (r Row) Price(column string) (float64, error) {
+	x, err := r.Number(column)
+	if x <= 0 {
+		return math.NaN(), msg.Errorf("%s is %s, which is not a price above zero; leave the cell empty for none", column, r.Get(column))
+	}
+	return x, err
 }
 
 // Read calls use for each line of a CSV file in UTF-8, UTF-16 or GB18030, and

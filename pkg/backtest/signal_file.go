@@ -3,9 +3,7 @@ package backtest
 import (
 	"cmp"
 	"errors"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/chanlun-go/chanlun/internal/barfile"
@@ -65,29 +63,14 @@ func readSignal(row sheet.Row, s *data.Series) (Signal, error) {
 	}
 	bar := s.Bar(i)
 	signal := bareSignal(int32(i), action, bar.Close*bar.Factor)
-	stop, stopErr := optionalNumber(row, "stop")
-	target, targetErr := optionalNumber(row, "target")
-	rank, rankErr := optionalNumber(row, "rank")
-	switch {
-	case stop <= 0 || target <= 0:
-		err = msg.Errorf("a stop or target must be a price above zero; leave the cell empty for none")
-	case action == Buy && stop >= target, action == Short && stop <= target:
+	stop, stopErr := row.Price("stop")
+	target, targetErr := row.Price("target")
+	rank, rankErr := row.Number("rank")
+	if action == Buy && stop >= target || action == Short && stop <= target {
 		err = msg.Errorf("a %s cannot have its stop at %v and its target at %v; swap them", action, stop, target)
 	}
 	signal.Stop, signal.Target, signal.Rank = stop*bar.Factor, target*bar.Factor, rank
 	return signal, errors.Join(stopErr, targetErr, rankErr, err)
-}
-
-func optionalNumber(row sheet.Row, column string) (float64, error) {
-	text := row.Get(column)
-	if text == "" {
-		return math.NaN(), nil
-	}
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsInf(x, 0) {
-		return math.NaN(), msg.Errorf("%s is %q, which is not a number; leave the cell empty for none", column, text)
-	}
-	return x, nil
 }
 
 // barAt returns the bar stamped with a time. A daily bar also goes by the time of its close.

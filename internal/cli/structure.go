@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chanlun-go/chanlun/internal/atomicfile"
+	"github.com/chanlun-go/chanlun/internal/listing"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/sheet"
+	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/spec"
+	"github.com/chanlun-go/chanlun/pkg/structure"
+)
+
+func init() { register(newStructureCommand) }
+
+type structureFlags struct {
+	asOf        string
+	events, all bool
+	last        int
+	tables      tableFormat
+}
+
+func newStructureCommand(a *app) *cobra.Command {
+	var f structureFlags
+	cmd := &cobra.Command{
+		Use:   "structure",
+		Short: a.tr("Draw strokes, segments, pivots and points, with when each became known"),
+		Example: "  chanlun structure --preset lessons --data 600000.csv\n" +
+			"  chanlun structure --as-of 2024-03-04 --set 'levels=[30m, 1d]'\n" +
+			"  chanlun structure --out drawn --tables parquet",
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.structure(cmd.Context(), f) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.asOf, "as-of", "", a.tr("show the chart as it stood at the close of the bar at this `TIME`"))
+	flags.BoolVar(&f.events, "events", false, a.tr("print every change to the chart, as JSON Lines"))
+	flags.BoolVar(&f.all, "all", false, a.tr("also list withdrawn objects; with --events, also candles, fractals and ends"))
+	flags.IntVar(&f.last, "last", 6, a.tr("print the newest `N` rows of each table, or all for 0"))
+	flags.Var(&f.tables, "tables", a.tr("also write each table into --out, as csv or parquet"))
+	a.outFlag(cmd, a.tr("write chart.html into `DIR`"))
+	cmd.MarkFlagsMutuallyExclusive("events", "out")
+	return cmd
+}
+
+func (a *app) structure(ctx context.Context, f structureFlags) error {
+	if f.tables != "" && a.out == "" {
+		return usagef("--tables needs --out DIR to write into")
+	}
+	s, err := a.optionalSpec()
+	if err != nil {
+		return err
+	}
+	whole, err := a.loadDrawn(s)
+	if err != nil {
+		return err
+	}
+	bars := whole
+	if f.asOf != "" {
+		n, err := listing.AsOf(whole, f.asOf)
+		if err != nil {
+			return msg.Errorf("--as-of: %w", err)
+		}
+		bars = whole.Slice(0, n)
+	}
+	options := structure.Options{Candles: a.json || f.tables != ""}
+	if f.events {
+		options = structure.Options{Candles: f.all, Ends: f.all}
+	}
+	levels, err := structure.NewLevels(bars.Info, s.Levels, s.Structure, options)
+	if err != nil {
+		return s.Locate(err)
+	}
+	if f.events {
+		return s.Locate(listing.WriteEvents(ctx, a.stdout, bars, levels))
+	}
+	drawn := &listing.Listing{Series: bars, Periods: levels.Periods(), Withdrawn: f.all}
+	if drawn.Charts, err = levels.Draw(bars); err != nil {
+		return s.Locate(err)
+	}
+	for _, stall := range drawn.Stalls() {
+		a.warn("%v", stall)
+	}
+	if a.out != "" {
+		if err := a.saveDrawing(s, whole, drawn, sheet.Format(f.tables)); err != nil {
+			return err
+		}
+	}
+	if a.json {
+		return a.emit(drawn)
+	}
+	return drawn.Document(a.lang, f.last).WriteText(a.stdout, a.color())
+}
+
+func (a *app) loadDrawn(s *spec.Spec) (*data.Series, error) {
+	options := s.DataOptions()
+	update, finish := a.progress(a.tr("Reading"))
+	options.Progress = update
+	bars, err := data.Load(options.Path, options)
+	finish()
+	if err != nil {
+		return nil, s.Locate(err)
+	}
+	a.tellFindings(bars, bars.Findings, false)
+	return bars, nil
+}
+
+func (a *app) saveDrawing(s *spec.Spec, whole *data.Series, drawn *listing.Listing, tables sheet.Format) error {
+	var files []atomicfile.File
+	_ = filepath.Join
+	if tables != "" {
+		files = append(files, drawn.Files(a.out, tables)...)
+	}
+	if err := atomicfile.WriteAll(files...); err != nil {
+		return err
+	}
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = filepath.Base(file.Path)
+	}
+	a.note(msg.New("Wrote %s in %s.", msg.Join(names), a.out))
+	return nil
+}
+
+// tableFormat is the value of a flag that names a sheet.Format.
+type tableFormat sheet.Format
+
+func (f *tableFormat) String() string { return string(*f) }
+func (f *tableFormat) Type() string   { return "FORMAT" }
+
+func (f *tableFormat) Set(value string) error {
+	if *f = tableFormat(value); value != string(sheet.CSV) && value != string(sheet.Parquet) {
+		return msg.Errorf("use csv or parquet")
+	}
+	return nil
+}

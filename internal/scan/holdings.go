@@ -1,0 +1,159 @@
+package scan
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/chanlun-go/chanlun/internal/barfile"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/sheet"
+	"github.com/chanlun-go/chanlun/internal/whatif"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/structure"
+)
+
+// Holding is a position that the user has. A price that is not given is NaN.
+type Holding struct {
+	Symbol       string
+	Short        bool
+	Time         string  // when it was entered, if known
+	Price        float64 // at which it was entered, as it traded then
+	Stop, Target float64 // in the prices of the bar on which following it starts
+}
+
+// Problem says why nothing can be said of a holding.
+type Problem struct {
+	Symbol string
+	Err    error
+}
+
+var holdingColumns = []sheet.Column{
+	{Name: "symbol", Also: []string{"code", "代码", "证券代码", "股票代码"}, Required: true},
+	{Name: "side", Also: []string{"方向"}},
+	{Name: "quantity", Also: []string{"数量", "持仓数量", "股票余额"}},
+	{Name: "time", Also: []string{"date", "日期", "买入日期"}},
+	{Name: "price", Also: []string{"价格", "买入价", "成本价"}},
+	{Name: "stop", Also: []string{"止损"}},
+	{Name: "target", Also: []string{"止盈"}},
+}
+
+// ReadHoldings reads a CSV file of positions. Rows with a quantity of 0 are left out.
+func ReadHoldings(file string) ([]Holding, error) {
+	var holdings []Holding
+	err := sheet.Read(file, holdingColumns, func(row sheet.Row) error {
+		h := Holding{Symbol: row.Get("symbol"), Time: row.Get("time")}
+		var quantity float64
+		var errs [6]error
+		quantity, errs[0] = row.Number("quantity")
+		h.Price, errs[1] = row.Price("price")
+		h.Stop, errs[2] = row.Price("stop")
+		h.Target, errs[3] = row.Price("target")
+		h.Short, errs[4] = isShort(row.Get("side"), quantity)
+		if h.Time != "" {
+			_, errs[5] = sheet.Time(h.Time, time.UTC)
+		}
+		if h.Symbol == "" {
+			return msg.Errorf("the symbol is empty")
+		}
+		if quantity != 0 {
+			holdings = append(holdings, h)
+		}
+		return errors.Join(errs[:]...)
+	})
+	return holdings, err
+}
+
+func isShort(side string, quantity float64) (bool, error) {
+	switch strings.ToLower(side) {
+	case "":
+		return quantity < 0, nil
+	case "short", "sell", "空", "卖":
+		return true, nil
+	case "long", "buy", "多", "买":
+		if quantity < 0 {
+			return false, msg.Errorf("a long position cannot have the quantity %v", quantity)
+		}
+		return false, nil
+	}
+	return false, msg.Errorf("the side %q is not long or short", side)
+}
+
+func (c *scanner) checkHoldings(f *found, r recorded, first int) {
+	for i, h := range c.Holdings {
+		if !barfile.SameSymbol(h.Symbol, r.series.Symbol) {
+			continue
+		}
+		f.holdings = append(f.holdings, i)
+		if row, due, err := r.exitDue(c.spec.Trading(), h, first); err != nil {
+			f.unchecked = append(f.unchecked, Problem{h.Symbol, err})
+		} else if due {
+			f.exits = append(f.exits, row)
+		}
+	}
+}
+
+// exitDue follows a holding from its entry, or else from the first listed bar,
+// and returns the signal behind it with the first exit that the spec called for.
+func (r recorded) exitDue(c backtest.Config, h Holding, first int) (row Row, due bool, err error) {
+	s, start := r.series, first
+	if h.Time == "" { // these are measured from an entry that is not known
+		c.Exits.Stop, c.Exits.Target, c.Exits.Trail, c.Exits.TimeStop = backtest.Distance{}, backtest.Distance{}, backtest.Distance{}, backtest.Span{}
+		h.Price = math.NaN()
+	} else if start, err = r.entryBar(h.Time); err != nil {
+		return row, false, err
+	}
+	if start = max(start, 1); start >= s.Len() {
+		return row, false, msg.Errorf("its bars end at %s, before the time from which it is to be followed", s.FormatTime(s.Time[s.Len()-1]))
+	}
+	enter, exit := backtest.Buy, backtest.Sell
+	if h.Short {
+		enter, exit = backtest.Short, backtest.Cover
+	}
+	signal := r.signalBehind(enter, exit, start)
+	entry, factor := signal, s.Bar(start).Factor
+	entry.Bar, entry.Reason, entry.Stop, entry.Target = int32(start-1), structure.NoReason, h.Stop*factor, h.Target*factor
+	var later []backtest.Signal
+	for _, next := range r.Signals[r.from(int(signal.Bar)+1):] {
+		if next.Action == exit && int(next.Bar) >= start || next.Action.IsNotice() && next.Ref == signal.Ref {
+			next.Bar = max(next.Bar, int32(start)) // a failure before the entry is due at once
+			later = append(later, next)
+		}
+	}
+	found, due, err := whatif.Hold(c, s, entry, h.Price, later)
+	if due {
+		if row = r.row(signal); signal.Ref == 0 {
+			row.Seen = Moment{}
+		}
+		row.Action, row.Due, row.Purpose = exit, momentOf(s, int32(found.Bar)), found.Purpose
+	}
+	return row, due, err
+}
+
+// entryBar returns the first bar that closes after a time.
+func (r recorded) entryBar(text string) (int, error) {
+	s := r.series
+	t, err := sheet.Time(text, s.Location)
+	if err == nil && t < s.Time[0]-int64(data.Day) {
+		err = msg.Errorf("its bars start at %s, after it was entered", s.FormatTime(s.Time[0]))
+	}
+	return sort.Search(s.Len(), func(i int) bool { return s.Closes(s.Time[i]) > t }), err
+}
+
+// signalBehind returns the latest entry signal before a bar, unless an exit
+// signal came between, and otherwise a signal that rests on nothing.
+func (r recorded) signalBehind(enter, exit backtest.Action, bar int) backtest.Signal {
+	for _, signal := range slices.Backward(r.Signals[:r.from(bar)]) {
+		if signal.Action == enter {
+			return signal
+		}
+		if signal.Action == exit {
+			break
+		}
+	}
+	return whatif.Signal(r.series, bar-1, enter)
+}

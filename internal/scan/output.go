@@ -1,0 +1,199 @@
+package scan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/listing"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/outline"
+	"github.com/chanlun-go/chanlun/internal/sheet"
+	"github.com/chanlun-go/chanlun/internal/universe"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/structure"
+)
+
+func (r *Result) columns(exits bool) []sheet.Col[Row] {
+	text := func(name string, of func(*Row) string) sheet.Col[Row] {
+		return sheet.NewCol(name, sheet.TextType, func(w *Row) sheet.Value { return sheet.Text(of(w)) })
+	}
+	number := func(name string, of func(*Row) float64) sheet.Col[Row] {
+		return sheet.NewCol(name, sheet.NumberType, func(w *Row) sheet.Value { return sheet.Number(of(w)) })
+	}
+	time := func(name string, of func(*Row) Moment) sheet.Col[Row] {
+		return sheet.NewCol(name, sheet.TimeType, func(w *Row) sheet.Value { return of(w).Time })
+	}
+	columns := []sheet.Col[Row]{
+		text("symbol", func(w *Row) string { return w.Symbol }),
+		text("level", func(w *Row) string { return w.Level.String() }),
+		text("action", func(w *Row) string { return w.Action.String() }),
+		text("kind", func(w *Row) string { return w.Kind.String() }),
+		time("seen", func(w *Row) Moment { return w.Seen }),
+		time("drawn", func(w *Row) Moment { return w.Drawn }),
+		text("status", func(w *Row) string { return only(w.Kind != backtest.NoKind, w.Fate.String()) }),
+		time("failed", func(w *Row) Moment { return w.Failed }),
+		text("reason", func(w *Row) string { return only(w.Reason != structure.NoReason, w.Reason.String()) }),
+		number("close", func(w *Row) float64 { return w.Close }),
+		number("void_price", func(w *Row) float64 { return w.VoidPrice }),
+		number("rank", func(w *Row) float64 { return w.Rank }),
+		number("withdrawn_rate", func(w *Row) float64 { return r.Rates[w.Class].Share() }),
+		sheet.NewCol("withdrawn_of", sheet.IntType, func(w *Row) sheet.Value { return sheet.Int(r.Rates[w.Class].Settled) }),
+	}
+	if exits {
+		columns = append(columns, time("due", func(w *Row) Moment { return w.Due }),
+			text("why", func(w *Row) string { return only(w.Due != Moment{}, w.Purpose.String()) }))
+	}
+	return columns
+}
+
+func only(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// Table returns the signals, notices and exits as one table, whose first column says which a row is.
+func (r *Result) Table() sheet.Table {
+	columns := r.columns(true)
+	t := sheet.Table{Fields: append([]sheet.Field{{Name: "list"}}, sheet.Fields(columns)...)}
+	for i, rows := range [][]Row{r.Signals, r.Notices, r.Exits} {
+		for j := range rows {
+			list := sheet.Text([]string{"signal", "notice", "exit"}[i])
+			t.Rows = append(t.Rows, sheet.AppendRow([]sheet.Value{list}, columns, &rows[j]))
+		}
+	}
+	return t
+}
+
+// remark is an entry of the JSON's lists about files and holdings.
+type remark struct {
+	Symbol string `json:"symbol,omitempty"`
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Kind   string `json:"kind,omitempty"`
+	Last   string `json:"last,omitempty"`
+	Text   string `json:"text,omitempty"`
+	Error  string `json:"error,omitempty"`
+}
+
+func remarks[T any](items []T, of func(T) remark) []remark {
+	list := make([]remark, len(items))
+	for i, item := range items {
+		list[i] = of(item)
+	}
+	return list
+}
+
+// JSON returns the value to encode, with its sentences in lang.
+func (r *Result) JSON(lang msg.Lang) any {
+	return struct {
+		Latest      string      `json:"latest"`
+		Since       string      `json:"since,omitempty"`
+		Symbols     int         `json:"symbols"`
+		Interrupted bool        `json:"interrupted"`
+		Signals     sheet.Table `json:"signals"`
+		Notices     sheet.Table `json:"notices"`
+		Exits       sheet.Table `json:"exits"`
+		Unchecked   []remark    `json:"unchecked"`
+		Stale       []remark    `json:"stale"`
+		Failed      []remark    `json:"failed"`
+		Warnings    []remark    `json:"warnings"`
+	}{
+		r.Latest.String(), r.Since, r.Symbols, r.Interrupted,
+		sheet.Tabulate(r.columns(false), r.Signals), sheet.Tabulate(r.columns(false), r.Notices), sheet.Tabulate(r.columns(true), r.Exits),
+		remarks(r.Unchecked, func(p Problem) remark { return remark{Symbol: p.Symbol, Error: lang.Of(p.Err)} }),
+		remarks(r.Stale, func(s Stale) remark { return remark{Symbol: s.Symbol, File: s.File, Last: s.Last.String()} }),
+		remarks(r.Failed, func(f universe.Failure) remark { return remark{File: f.File, Error: lang.Of(f.Err)} }),
+		remarks(r.Warnings, func(w Warning) remark {
+			return remark{Symbol: w.Symbol, File: w.File, Line: w.Line, Kind: w.Kind, Text: lang.Of(w.Detail)}
+		}),
+	}
+}
+
+// Document returns the result for reading, with what needs action first.
+func (r *Result) Document(lang msg.Lang) *outline.Document {
+	say := lang.Sprintf
+	doc := &outline.Document{Title: say("Scan of %s symbols, up to %v", figure.Count(r.Symbols), r.Latest)}
+	if r.Held > 0 {
+		r.addExits(doc.Section("exits", say("Exits that are due: %d of %d holdings", len(r.Exits), r.Held)), lang)
+	}
+	title := say("Signals on the latest bar: %d", len(r.Signals))
+	if r.Since != "" {
+		title = say("Signals since %s: %d", r.Since, len(r.Signals))
+	}
+	signals := doc.Section("signals", title)
+	if r.addRows(signals, r.Signals, lang); len(r.Signals) > 0 {
+		signals.Text(say("A signal can be traded at the next open at the earliest. \"Later withdrawn\" is the share of that kind that left the chart again, over the whole history of these symbols."))
+	}
+	r.addRows(doc.Section("notices", say("Earlier signals withdrawn or broken: %d", len(r.Notices))), r.Notices, lang)
+	if len(r.Stale) > 0 {
+		t := doc.Section("stale", say("Stale or suspended: %d", len(r.Stale))).Table(say("symbol"), say("last bar"), say("file"))
+		for _, s := range r.Stale {
+			t.Add(s.Symbol, s.Last.String(), s.File)
+		}
+	}
+	return doc
+}
+
+func (r *Result) addRows(section *outline.Section, rows []Row, lang msg.Lang) {
+	if len(rows) == 0 {
+		return
+	}
+	say := lang.Sprintf
+	t := section.Table(say("symbol"), say("level"), say("action"), say("kind"), say("seen"), say("close"), say("void price"), say("later withdrawn"), say("status"))
+	rows = slices.Clone(rows)
+	slices.SortStableFunc(rows, entriesFirst)
+	for _, w := range rows {
+		rate := "-"
+		if counts := r.Rates[w.Class]; counts.Settled > 0 {
+			rate = say("%s of %s", figure.Percent(counts.Share()), figure.Count(counts.Settled))
+		}
+		t.Add(w.Symbol, w.Level.String(), lang.Of(actionName(w.Action)), lang.Of(listing.KindName(w.Kind)), w.Seen.String(),
+			listing.Price(w.Close), listing.Price(w.VoidPrice), rate, lang.Of(w.status()))
+	}
+}
+
+// entriesFirst orders entries by rank, as an account would take them, and exits after.
+func entriesFirst(a, b Row) int {
+	turn := map[bool]int{true: 0, false: 1}
+	return cmp.Or(turn[a.Action.IsEntry()]-turn[b.Action.IsEntry()], cmp.Compare(b.Rank, a.Rank))
+}
+
+func (r *Result) addExits(section *outline.Section, lang msg.Lang) {
+	say := lang.Sprintf
+	if len(r.Exits) > 0 {
+		t := section.Table(say("symbol"), say("action"), say("why"), say("due since"), say("close"), say("entry signal"))
+		for _, w := range r.Exits {
+			entry := "-"
+			if w.Kind != backtest.NoKind {
+				entry = lang.Of(listing.KindName(w.Kind)) + " " + w.Seen.String()
+			}
+			t.Add(w.Symbol, lang.Of(actionName(w.Action)), lang.Of(w.Purpose.Text()), w.Due.String(), listing.Price(w.Close), entry)
+		}
+	}
+	for _, p := range r.Unchecked {
+		section.Lead(say("%s was not checked: %v", p.Symbol, p.Err))
+	}
+}
+
+func (w Row) status() msg.Text {
+	switch {
+	case w.Kind == backtest.NoKind:
+		return msg.New("%s", "-")
+	case w.Fate == backtest.FateWithdrawn:
+		return msg.New("withdrawn %s: %v", w.Failed.String(), w.Reason.Describe())
+	case w.Fate == backtest.FateBroken:
+		return msg.New("broken %s: %v", w.Failed.String(), w.Reason.Describe())
+	case w.Fate == backtest.FateFinal:
+		return msg.New("final")
+	}
+	return msg.New("may still change")
+}
+
+func actionName(a backtest.Action) msg.Text {
+	return map[backtest.Action]msg.Text{
+		backtest.Buy: msg.New("buy"), backtest.Sell: msg.New("sell"), backtest.Short: msg.New("sell short"), backtest.Cover: msg.New("cover"),
+	}[a]
+}
