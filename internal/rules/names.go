@@ -108,6 +108,35 @@ func (c *compiler) since(level int) value {
 	return value{object: o}
 }
 
+// nested builds interval nesting (区间套): a divergence that fires on this level,
+// at the extreme of a divergent stroke on each of the longer levels named.
+func nested(kinds ...backtest.Kind) builder {
+	return func(c *compiler, args []ast.Node) (value, error) {
+		inner, outer := c.scope, make([]int, len(args))
+		for i, arg := range args {
+			level, err := c.levelIndex(arg)
+			if err != nil {
+				return value{}, err
+			}
+			if periods := c.recording.Levels; periods[level] <= periods[inner] {
+				return value{}, msg.Errorf("a %s divergence cannot be nested in the %s level; name a longer one", periods[inner], periods[level])
+			}
+			if outer[i] = level; !slices.Contains(c.plan.Outer, level) {
+				c.plan.Outer = append(c.plan.Outer, level)
+			}
+		}
+		v := c.trigger(inner, kinds)
+		v.condition = func(m *moment) backtest.Cause {
+			cause := m.Level(inner).Fired(kinds...)
+			for _, level := range outer {
+				cause = m.Nested(cause, level)
+			}
+			return cause
+		}
+		return v, nil
+	}
+}
+
 func (c *compiler) levelCall(args []ast.Node) (value, error) {
 	level, err := c.levelIndex(args[0])
 	return value{object: c.level(level)}, err

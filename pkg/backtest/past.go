@@ -29,19 +29,56 @@ func (p *Past) Time() time.Time { return time.UnixMilli(p.time).In(p.location) }
 // Level returns the view of Recording.Levels[i].
 func (p *Past) Level(i int) *View { return p.levels[i] }
 
+// Nested is interval nesting (区间套). It returns inner if that rests on an
+// object at or beyond the extreme of a stroke on level outer that diverges as
+// it stands now, and otherwise does not hold. The level must be in Plan.Outer.
+func (p *Past) Nested(inner Cause, outer int) Cause {
+	point, ok := p.levels[inner.level].Firing(inner.kind)
+	if v := p.levels[outer]; ok && v.outlook != nil {
+		v.catchUp(v.bars.end - v.bars.start)
+		if v.outlook.Holds(&point, v.unfinished) {
+			return inner
+		}
+	}
+	return Cause{}
+}
+
 // View is one level as it stands. Prices are adjusted, and bar numbers count input bars.
 type View struct {
-	past       *Past
-	index      uint8
-	period     data.Period
-	tier       structure.Tier // of the points that fire
-	resampled  bool           // its period is not the data's own
-	unfinished bool           // its open bar takes part
+	past      *Past
+	index     uint8
+	period    data.Period
+	resampled bool           // its period is not the data's own
+	tier      structure.Tier // of the points that fire
 
 	bars  window
 	lines []int // the column in bars of each of Plan.Indicators, or 0
 	chart recent
 	marks marks
+
+	closed     *data.Resampled // the chunk's bars
+	open       data.Bar
+	unfinished *data.Bar // open, if there is such a bar and it takes part
+
+	outlook *structure.Outlook // set on an outer level of nesting
+	caught  int                // how many of closed it has been given
+}
+
+// feed gives the view a chunk's bars, of which none is known yet.
+func (v *View) feed(chunk structure.Chunk) {
+	v.closed, v.caught, v.unfinished = chunk.Closed(int(v.index)), 0, nil
+	v.bars.feed(v.closed)
+	if open, ok := chunk.Unfinished(int(v.index)); ok {
+		v.open, v.unfinished = open.Bar, &v.open
+		v.bars.feedUnfinished(v.unfinished)
+	}
+}
+
+// catchUp gives the outlook the chunk's first n bars.
+func (v *View) catchUp(n int) {
+	for ; v.outlook != nil && v.caught < n; v.caught++ {
+		v.outlook.Push(v.closed.Bar(v.caught), v.closed.Last[v.caught])
+	}
 }
 
 // Period returns the length of the level's bars.

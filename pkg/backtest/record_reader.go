@@ -38,18 +38,34 @@ func newReader(info data.Info, periods []data.Period, rec Recording, st Strategy
 		})
 	}
 	r.past.View = r.past.levels[0]
-	for i, line := range plan.Indicators {
-		if line.Level < 0 || line.Level >= len(periods) || !indicator.Valid(indicator.Name(line.Name), line.Periods) {
-			return nil, msg.Errorf("the strategy's plan asks for %q with periods %v on level %d, which cannot be computed", line.Name, line.Periods, line.Level)
+	if rec.ATRPeriod > 0 {
+		r.atr = r.past.bars.addLine(indicator.ATR, [3]int{rec.ATRPeriod})
+	}
+	return r, cmp.Or(r.addIndicators(), r.addOutlooks())
+}
+
+func (r *reader) addOutlooks() (err error) {
+	for _, level := range r.plan.Outer {
+		if level < 0 || level >= len(r.past.levels) || !r.past.levels[level].resampled {
+			return msg.Errorf("the strategy's plan nests in level %d, which is not a level longer than the data's bars", level)
+		}
+		if r.past.levels[level].outlook, err = structure.NewOutlook(r.recording.Structure); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) addIndicators() error {
+	for i, line := range r.plan.Indicators {
+		if line.Level < 0 || line.Level >= len(r.past.levels) || !indicator.Valid(indicator.Name(line.Name), line.Periods) {
+			return msg.Errorf("the strategy's plan asks for %q with periods %v on level %d, which cannot be computed", line.Name, line.Periods, line.Level)
 		}
 		v := r.past.levels[line.Level]
 		v.bars.shown = max(v.bars.shown, 1)
 		v.lines[i] = v.bars.addLine(indicator.Name(line.Name), line.Periods)
 	}
-	if rec.ATRPeriod > 0 {
-		r.atr = r.past.bars.addLine(indicator.ATR, [3]int{rec.ATRPeriod})
-	}
-	return r, nil
+	return nil
 }
 
 func (r *reader) reset(st Strategy) {
@@ -58,18 +74,17 @@ func (r *reader) reset(st Strategy) {
 		v.bars.reset()
 		v.chart.reset()
 		v.marks.reset()
+		if v.outlook != nil {
+			v.outlook.Reset()
+		}
 	}
 }
 
 // read appends the signals of one chunk to dst.
 func (r *reader) read(chunk structure.Chunk, dst []Signal) []Signal {
 	r.chunk = chunk
-	for i, v := range r.past.levels {
-		v.bars.feed(chunk.Closed(i))
-		open, ok := chunk.Unfinished(i)
-		if v.unfinished = ok; ok {
-			v.bars.feedUnfinished(&open.Bar)
-		}
+	for _, v := range r.past.levels {
+		v.feed(chunk)
 	}
 	events, views := chunk.Events, r.past.levels
 	next, end := int32(chunk.First), int32(chunk.First+chunk.Bars.Len())
@@ -94,6 +109,9 @@ func (r *reader) read(chunk structure.Chunk, dst []Signal) []Signal {
 	if !r.plan.Quiet {
 		dst = r.decideUntil(next, end, dst)
 	}
+	for _, v := range views {
+		v.catchUp(v.closed.Len())
+	}
 	return dst
 }
 
@@ -104,7 +122,7 @@ func (r *reader) decideUntil(from, to int32, dst []Signal) []Signal {
 		row, fresh := int(bar)-r.chunk.First, false
 		for _, v := range p.levels {
 			if v.resampled {
-				fresh = v.bars.advance(bar) || v.unfinished || fresh
+				fresh = v.bars.advance(bar) || v.unfinished != nil || fresh
 			} else {
 				v.bars.end, fresh = v.bars.start+row+1, true
 			}

@@ -15,9 +15,10 @@ type savedRecorder struct {
 }
 
 type savedView struct {
-	Bars  windowState
-	Chart recent
-	Marks marksState
+	Bars    windowState
+	Chart   recent
+	Marks   marksState
+	Outlook []byte
 }
 
 func (r *Recorder) identity() string {
@@ -36,7 +37,13 @@ func (r *Recorder) MarshalBinary() (_ []byte, err error) {
 		}
 	}
 	for _, v := range r.reader.past.levels {
-		saved.Views = append(saved.Views, savedView{v.bars.saved(), v.chart, v.marks.marksState})
+		view := savedView{Bars: v.bars.saved(), Chart: v.chart, Marks: v.marks.marksState}
+		if v.outlook != nil {
+			if view.Outlook, err = v.outlook.MarshalBinary(); err != nil {
+				return nil, err
+			}
+		}
+		saved.Views = append(saved.Views, view)
 	}
 	return snapshot.Seal("recorder", recorderFormat, r.identity(), saved)
 }
@@ -57,6 +64,11 @@ func (r *Recorder) UnmarshalBinary(state []byte) error {
 	}
 	for i, s := range saved.Views {
 		views[i].bars.windowState, views[i].chart, views[i].marks.marksState = s.Bars, s.Chart, s.Marks
+		if outlook := views[i].outlook; outlook != nil {
+			if err := outlook.UnmarshalBinary(s.Outlook); err != nil {
+				return err
+			}
+		}
 	}
 	if st, ok := r.reader.strategy.(encoding.BinaryUnmarshaler); ok {
 		return st.UnmarshalBinary(saved.Strategy)

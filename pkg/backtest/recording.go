@@ -16,6 +16,12 @@ const (
 	ConfirmFinal   Confirm = "final"   // when it can no longer change
 )
 
+// reachedWhenSeen reports whether a point that has just formed is already at the stage.
+// One on segments can be first seen when its next leg exists.
+func (c Confirm) reachedWhenSeen(point *structure.Event) bool {
+	return c == ConfirmFractal || c == ConfirmStroke && point.Count == 1
+}
+
 // PointsOn names the legs whose buy and sell points fire.
 type PointsOn string
 

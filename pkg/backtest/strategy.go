@@ -89,9 +89,11 @@ type Plan struct {
 	Bars       int  // how many of each level's latest bars it reads
 	Volume     bool // it cannot work on data that has no volume
 	Indicators []Indicator
+	Outer      []int // the levels that it passes to [Past.Nested]
 }
 
 // FullPlan is every kind and the chart on every bar, with 500 bars of each level.
+// It has no Indicators and no Outer levels.
 func FullPlan() Plan {
 	plan := Plan{Chart: true, Bars: 500}
 	for kind := Bottom; kind < kindCount; kind++ {

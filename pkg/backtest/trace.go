@@ -164,12 +164,10 @@ func (b *biographer) begin(e *structure.Event) {
 		Ref: refOf(e.Level, e.Kind, e.ID), Kind: e.Kind, Level: e.Level,
 		ChartBar: e.To, ChartPrice: e.Price, Seen: e.Bar, Fired: -1, Final: -1, Failed: -1,
 	}
-	switch b.confirm {
-	case ConfirmFractal:
+	if b.confirm.reachedWhenSeen(e) {
 		life.Fired = e.Bar
-	case ConfirmStroke:
+	} else if b.confirm == ConfirmStroke {
 		b.waiting = append(b.waiting, *e)
-	default:
 	}
 	places := &b.places[e.Level][life.Ref&1]
 	*places, b.lives = append(*places, int32(len(b.lives))), append(b.lives, life)

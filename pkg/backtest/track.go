@@ -2,12 +2,13 @@ package backtest
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 // maxWatched bounds the signals that can still get a notice. A point that price
-// never returns to would otherwise be remembered for ever.
+// never returns to would otherwise be remembered for ever. The older half goes.
 const maxWatched = 4096
 
 // kindSet has one bit for each Kind.
@@ -29,7 +30,7 @@ type marks struct {
 
 type marksState struct {
 	Waiting   []structure.Event // seen, and not yet at the confirm stage
-	Watched   []watched         // signalled, and still able to fail
+	Watched   [2][]watched      // signalled and still able to fail: points, then ends, in order of Ref
 	After     [kindCount]int32  // one more than the bar on which each kind last fired
 	LegStarts int32             // the bar at which the newest stroke starts
 }
@@ -99,7 +100,7 @@ func (m *marks) legFormed(leg *structure.Event) {
 
 func (m *marks) changed(e *structure.Event, dst []Signal) []Signal {
 	switch {
-	case e.Type == structure.Formed && m.confirm == ConfirmFractal:
+	case e.Type == structure.Formed && m.confirm.reachedWhenSeen(e):
 		m.fire(e)
 	case e.Type == structure.Formed:
 		m.Waiting = append(m.Waiting, *e)
@@ -131,9 +132,9 @@ func (m *marks) settle(e *structure.Event) {
 	}
 	if m.isFiring(e.Kind, e.ID) {
 		m.fired[e.Kind].Type = structure.Final
-	} else if i := m.watching(refOf(e.Level, e.Kind, e.ID)); i >= 0 {
-		m.Watched[i].Final = true
-		m.dropIfDone(i)
+	} else if w := m.watching(refOf(e.Level, e.Kind, e.ID)); w != nil {
+		w.Final = true
+		m.update(w, false)
 	}
 }
 
@@ -142,9 +143,9 @@ func (m *marks) withdraw(e *structure.Event, dst []Signal) []Signal {
 		m.firing &^= 1 << e.Kind // gone before the bar closed on it
 	} else if i := m.waiting(e.Kind, e.ID); i >= 0 {
 		m.Waiting = slices.Delete(m.Waiting, i, i+1)
-	} else if i := m.watching(refOf(e.Level, e.Kind, e.ID)); i >= 0 {
-		dst = append(dst, m.Watched[i].notice(Withdrawn, e))
-		m.Watched = slices.Delete(m.Watched, i, i+1)
+	} else if w := m.watching(refOf(e.Level, e.Kind, e.ID)); w != nil {
+		dst = append(dst, w.notice(Withdrawn, e))
+		m.update(w, true)
 	}
 	return dst
 }
@@ -154,10 +155,10 @@ func (m *marks) broke(e *structure.Event, dst []Signal) []Signal {
 		noteBreak(&m.fired[e.Kind], e)
 	} else if i := m.waiting(e.Kind, e.Ref); i >= 0 {
 		noteBreak(&m.Waiting[i], e)
-	} else if i := m.watching(refOf(e.Level, e.Kind, e.Ref)); i >= 0 && !m.Watched[i].Broken {
-		dst = append(dst, m.Watched[i].notice(Broken, e))
-		m.Watched[i].Broken = true
-		m.dropIfDone(i)
+	} else if w := m.watching(refOf(e.Level, e.Kind, e.Ref)); w != nil && !w.Broken {
+		dst = append(dst, w.notice(Broken, e))
+		w.Broken = true
+		m.update(w, false)
 	}
 	return dst
 }
@@ -181,33 +182,30 @@ func (m *marks) waiting(kind Kind, id int32) int {
 	return -1
 }
 
-// watching finds ref in Watched, which is sorted. Most events are about the newest.
-func (m *marks) watching(ref uint64) int {
-	if i := m.place(ref); i > 0 && m.Watched[i-1].Ref == ref {
-		return i - 1
+// watching returns the watched object with this ref, or nil.
+func (m *marks) watching(ref uint64) *watched {
+	if i := m.place(ref); i > 0 && m.Watched[ref&1][i-1].Ref == ref {
+		return &m.Watched[ref&1][i-1]
 	}
-	return -1
+	return nil
 }
 
-// place returns how many of Watched are not after ref.
+// place returns how many of ref's list are not after it. Most events are about the newest.
 func (m *marks) place(ref uint64) int {
-	low, high := 0, len(m.Watched)
-	if near := high - 4; near > 0 && m.Watched[near].Ref <= ref {
-		low = near
-	}
-	for low < high {
-		if mid := (low + high) / 2; m.Watched[mid].Ref <= ref {
-			low = mid + 1
-		} else {
-			high = mid
+	list := m.Watched[ref&1]
+	for i := len(list); i >= len(list)-4; i-- {
+		if i == 0 || list[i-1].Ref <= ref {
+			return i
 		}
 	}
-	return low
+	return sort.Search(len(list), func(i int) bool { return list[i].Ref > ref })
 }
 
-func (m *marks) dropIfDone(i int) {
-	if w := &m.Watched[i]; w.Final && w.Broken {
-		m.Watched = slices.Delete(m.Watched, i, i+1)
+// update stops watching w if nothing more can happen to it.
+func (m *marks) update(w *watched, gone bool) {
+	if gone || w.Final && w.Broken {
+		list, i := &m.Watched[w.Ref&1], m.place(w.Ref)-1
+		*list = append((*list)[:i], (*list)[i+1:]...)
 	}
 }
 
@@ -219,23 +217,14 @@ func (m *marks) attach(s *Signal, kind Kind) {
 		Final: e.Type == structure.Final, Broken: e.Reason != structure.NoReason,
 	}
 	w.describe(s, e)
-	if w.Final && w.Broken || m.watching(w.Ref) >= 0 {
+	if w.Final && w.Broken || m.watching(w.Ref) != nil {
 		return
 	}
-	if len(m.Watched) == maxWatched {
-		m.forgetOldest()
+	list := &m.Watched[w.Ref&1]
+	if len(*list) == maxWatched {
+		*list = slices.Delete(*list, 0, maxWatched/2)
 	}
-	m.Watched = slices.Insert(m.Watched, m.place(w.Ref), w)
-}
-
-func (m *marks) forgetOldest() {
-	oldest := 0
-	for i := range m.Watched {
-		if m.Watched[i].To < m.Watched[oldest].To {
-			oldest = i
-		}
-	}
-	m.Watched = slices.Delete(m.Watched, oldest, oldest+1)
+	*list = slices.Insert(*list, m.place(w.Ref), w)
 }
 
 func (w *watched) describe(s *Signal, e *structure.Event) {
@@ -260,6 +249,6 @@ func (m *marks) endBar(bar int32) {
 }
 
 func (m *marks) reset() {
-	m.marksState = marksState{Waiting: m.Waiting[:0], Watched: m.Watched[:0]}
+	m.marksState = marksState{Waiting: m.Waiting[:0], Watched: [2][]watched{m.Watched[0][:0], m.Watched[1][:0]}}
 	m.firing = 0
 }

@@ -270,7 +270,7 @@ func (n *numbering) extend(last []int32, e *Engine) {
 	if len(last) == 0 {
 		return
 	}
-	if stale := int(int32(e.Horizon()) - n.Base); stale > len(n.Last)/2 {
+	if stale := e.Horizon() - int(n.Base); stale > len(n.Last)/2 {
 		n.Base, n.Last = n.Base+int32(stale), slices.Delete(n.Last, 0, stale)
 	}
 	n.Last = append(n.Last, last...)

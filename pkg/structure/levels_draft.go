@@ -10,20 +10,18 @@ import (
 //
 // The engine only ever previews that bar. Of the preview, objects that form and move are
 // published. What cannot be taken back waits for the close: finals, voids, breaks and stalls.
-// When a revision of the bar no longer draws the same new objects, they are all voided and
-// their IDs are never used again, so the engine's later IDs are shifted. When the bar closes
-// on the same objects, they stay, and keep their IDs.
+// When a revision of the bar no longer draws the same new objects, they are all voided, and
+// the engine never uses their IDs. When the bar closes on the same objects, they stay.
 type draft struct {
-	Shown  []Event // the provisional state of each object that the unfinished bar formed or moved
-	Open   []Event // the real state of each object that is not final, to move it back to
-	LastID [layerCount]int32
-	Shifts [layerCount][]shift
+	Shown []Event // the provisional state of each object that the unfinished bar formed or moved
+	Open  []Event // the real state of each object that is not final, to move it back to
+	// Range is the unfinished bar's low and high when it was last previewed, if Previewed.
+	// Nothing that it draws depends on its close or volume, for it can only follow a fractal.
+	Range     [2]float64
+	Previewed bool
 
-	previewed []Event
+	next []Event
 }
-
-// shift says that the engine's IDs from From on are published greater by By.
-type shift struct{ From, By int32 }
 
 func drafted(layer Layer) bool { return layer >= LayerStroke && layer <= LayerEnd }
 
@@ -31,77 +29,77 @@ func engineBar(b data.Bar) Bar { return Bar{b.High, b.Low, b.Close, b.Volume, b.
 
 // readProvisionally reads the one input bar now, which may close bars and may leave one open.
 func (v *level) readProvisionally(now int32) {
-	for i := range v.closed.Len() {
-		v.close(v.engine.Push(engineBar(v.closed.Bar(i))), now)
-	}
-	if open, ok := v.resampler.Open(); ok {
-		v.revise(v.engine.Preview(engineBar(open.Bar)), now)
-	}
-}
-
-// revise publishes the difference between what is shown and a new preview.
-func (v *level) revise(events []Event, now int32) {
 	d := v.draft
-	d.previewed = outcome(d.previewed[:0], events)
-	v.retract(d.previewed, now)
-	for _, e := range d.previewed {
-		i := find(d.Shown, &e)
-		switch {
-		case i < 0:
-			d.Shown = append(d.Shown, e)
-			v.publish(e, e.Type, now)
-		case !sameShape(d.Shown[i], e):
-			d.Shown[i] = e
-			v.publish(e, Moved, now)
+	for i := range v.closed.Len() {
+		v.close(engineBar(v.closed.Bar(i)), now)
+	}
+	if open, ok := v.resampler.Open(); ok && (!d.Previewed || d.Range != [2]float64{open.Low, open.High}) {
+		d.Range, d.Previewed = [2]float64{open.Low, open.High}, true
+		v.retract(engineBar(open.Bar), now)
+		for _, e := range d.next {
+			v.show(e, now)
 		}
 	}
 }
 
 // close publishes the real events of a bar, less what its draft has already said.
-func (v *level) close(events []Event, now int32) {
+func (v *level) close(b Bar, now int32) {
 	d := v.draft
-	d.previewed = outcome(d.previewed[:0], events)
-	v.retract(d.previewed, now)
-	for _, e := range events {
+	if len(d.Shown) > 0 {
+		v.retract(b, now)
+	}
+	for _, e := range v.engine.Push(b) {
 		d.remember(&e)
-		i := find(d.Shown, &e)
-		switch {
-		case i < 0 || e.Type == Final || e.Type == Void:
+		if e.Type == Final || e.Type == Void || !drafted(e.Layer) {
 			v.publish(e, e.Type, now)
-		case !sameShape(d.Shown[i], e):
-			d.Shown[i] = e
-			v.publish(e, Moved, now)
+		} else {
+			v.show(e, now)
 		}
 	}
-	d.Shown = d.Shown[:0]
+	d.Shown, d.Previewed = d.Shown[:0], false
 }
 
-// retract takes back what is shown and is not in next.
-func (v *level) retract(next []Event, now int32) {
+// show publishes an object's state, unless it is shown so already.
+func (v *level) show(e Event, now int32) {
 	d := v.draft
-	revised := slices.ContainsFunc(d.Shown, func(shown Event) bool {
-		i := find(next, &shown)
-		return shown.Type == Formed && (i < 0 || !sameObject(&shown, &next[i]))
-	})
-	var spent [layerCount]int32
-	for i := len(d.Shown) - 1; i >= 0; i-- {
-		shown := d.Shown[i]
-		if shown.Type == Formed && revised {
-			spent[shown.Layer] = max(spent[shown.Layer], shown.ID-d.LastID[shown.Layer])
-			shown.Reason = BarRevised
-			v.publish(shown, Void, now)
-			d.Shown = slices.Delete(d.Shown, i, i+1)
-		} else if shown.Type == Moved && find(next, &shown) < 0 {
-			v.publish(d.Open[find(d.Open, &shown)], Moved, now)
-			d.Shown = slices.Delete(d.Shown, i, i+1)
-		}
-	}
-	for layer, count := range spent {
-		if count > 0 {
-			d.skip(Layer(layer), count)
-		}
+	if i := find(d.Shown, &e); i < 0 {
+		d.Shown = append(d.Shown, e)
+		v.publish(e, e.Type, now)
+	} else if !sameShape(d.Shown[i], e) {
+		e.Type = d.Shown[i].Type
+		d.Shown[i] = e
+		v.publish(e, Moved, now)
 	}
 }
+
+// retract previews b into draft.next, and takes back what is shown and not in it.
+func (v *level) retract(b Bar, now int32) {
+	d := v.draft
+	d.next = outcome(d.next[:0], v.engine.Preview(b))
+	revised := slices.ContainsFunc(d.Shown, func(shown Event) bool {
+		i := find(d.next, &shown)
+		return shown.Type == Formed && (i < 0 || !sameObject(&shown, &d.next[i]))
+	})
+	for i := len(d.Shown) - 1; i >= 0; i-- {
+		switch shown := d.Shown[i]; {
+		case shown.Type == Formed && revised:
+			shown.Reason = BarRevised
+			v.publish(shown, Void, now)
+			v.engine.retire(shown.Layer, shown.ID)
+		case shown.Type == Moved && find(d.next, &shown) < 0:
+			v.publish(d.Open[find(d.Open, &shown)], Moved, now)
+		default:
+			continue
+		}
+		d.Shown = slices.Delete(d.Shown, i, i+1)
+	}
+	if revised {
+		d.next = outcome(d.next[:0], v.engine.Preview(b))
+	}
+}
+
+// retire makes the engine's later IDs in a layer greater than id.
+func (e *Engine) retire(layer Layer, id int32) { e.state.IDs[layer] = max(e.state.IDs[layer], id) }
 
 // outcome appends the last state of each object that events form or move and do not void.
 // Its Type is Formed for a new object and Moved for an older one.
@@ -147,7 +145,6 @@ func sameShape(a, b Event) bool {
 
 // remember notes a real event.
 func (d *draft) remember(e *Event) {
-	d.LastID[e.Layer] = max(d.LastID[e.Layer], e.ID)
 	if !drafted(e.Layer) {
 		return
 	}
@@ -159,35 +156,8 @@ func (d *draft) remember(e *Event) {
 	}
 }
 
-// skip retires the published IDs that the engine's next count objects would have had.
-func (d *draft) skip(layer Layer, count int32) {
-	from, shifts := d.LastID[layer]+1, d.Shifts[layer]
-	next := shift{from, d.publishedID(layer, from) - from + count}
-	if n := len(shifts); n > 0 && shifts[n-1].From == from {
-		shifts = shifts[:n-1]
-	}
-	d.Shifts[layer] = append(shifts, next)
-}
-
-func (d *draft) publishedID(layer Layer, id int32) int32 {
-	for _, s := range slices.Backward(d.Shifts[layer]) {
-		if s.From <= id {
-			return id + s.By
-		}
-	}
-	return id
-}
-
 func (v *level) publish(e Event, as Type, now int32) {
-	d := v.draft
-	legs, rests := LayerStroke, LayerPivot
-	if e.On > OnStroke {
-		legs = LayerSegment
-	}
-	if e.Layer == LayerBreak {
-		rests = e.Kind.layer()
-	}
-	e.Type, e.ID, e.Leg, e.Ref = as, d.publishedID(e.Layer, e.ID), d.publishedID(legs, e.Leg), d.publishedID(rests, e.Ref)
+	e.Type = as
 	v.numbering.apply(&e, now)
 	v.events = append(v.events, e)
 }
