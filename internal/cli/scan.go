@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chanlun-go/chanlun/internal/atomicfile"
+	"github.com/chanlun-go/chanlun/internal/jsondoc"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/scan"
 	"github.com/chanlun-go/chanlun/internal/sheet"
@@ -75,7 +76,7 @@ func (a *app) scan(ctx context.Context, f scanFlags) error {
 
 func (a *app) printScan(r *scan.Result, csv bool) error {
 	writeCSV := func(w io.Writer) error { return r.Table().Write(w, sheet.CSV) }
-	writeJSON := func(w io.Writer) error { return writeDocument(w, r.JSON(a.lang)) }
+	writeJSON := func(w io.Writer) error { return jsondoc.Write(w, r.JSON(a.lang)) }
 	if a.out != "" {
 		err := atomicfile.WriteAll(
 			atomicfile.File{Path: filepath.Join(a.out, "scan.csv"), Write: writeCSV},

@@ -53,7 +53,7 @@ func (a *app) structure(ctx context.Context, f structureFlags) error {
 	if err != nil {
 		return err
 	}
-	whole, err := a.loadDrawn(s)
+	whole, err := a.loadOne(s)
 	if err != nil {
 		return err
 	}
@@ -92,19 +92,6 @@ func (a *app) structure(ctx context.Context, f structureFlags) error {
 		return a.emit(drawn)
 	}
 	return drawn.Document(a.lang, f.last).WriteText(a.stdout, a.color())
-}
-
-func (a *app) loadDrawn(s *spec.Spec) (*data.Series, error) {
-	options := s.DataOptions()
-	update, finish := a.progress(a.tr("Reading"))
-	options.Progress = update
-	bars, err := data.Load(options.Path, options)
-	finish()
-	if err != nil {
-		return nil, s.Locate(err)
-	}
-	a.tellFindings(bars, bars.Findings, false)
-	return bars, nil
 }
 
 func (a *app) saveDrawing(s *spec.Spec, whole *data.Series, drawn *listing.Listing, tables sheet.Format) error {
