@@ -152,3 +152,12 @@ func TestRerunAllocatesNothingPerBar(t *testing.T) {
 		t.Errorf("%v allocations a rerun", allocations)
 	}
 }
+
+func TestAbsurdPricesAndFactorsStayInRange(t *testing.T) {
+	for _, factors := range [][]float64{{1, 1, 1, 1}, {1e-9, 1e-9, 1e9, 1e9}} {
+		scene{
+			config: `"account": {"cash": 1e15, "size": "100%"}`, bars: "1e-8/1e-8/1e-8/1e-8 1e-8/1e-8/1e-8/1e-8 3e10 3e10", signals: "0 buy, 2 sell",
+			columns: func(c *data.Columns) { c.Factor = factors },
+		}.run(t)
+	}
+}

@@ -10,8 +10,15 @@ import (
 
 // This file turns signals into orders, at a bar's close.
 
-// maxValue bounds a position's value and quantity, so that compounding hindsight stays within a Decimal.
-const maxValue = 1e21
+// These bound a position, so that compounding hindsight stays within a Decimal at any later price.
+const (
+	maxValue = 1e21
+	maxUnits = 1e19
+)
+
+func (b *book) largest(price float64) float64 {
+	return min(maxValue/(price*b.multiplier), maxUnits/max(1, b.multiplier))
+}
 
 // plan is the position that a book will hold once its orders have filled.
 type plan struct {
@@ -217,7 +224,7 @@ func (e *engine) size(b *book, s *Signal, price float64) (Decimal, Reason) {
 	default:
 		wanted = b.affordable(e.equity/float64(e.slots), price, 1, buys)
 	}
-	if most := maxValue / max(1, price*b.multiplier); wanted > most {
+	if most := b.largest(price); wanted > most {
 		wanted, e.Tally.Capped = most, true
 	}
 	quantity := fixed.FromFloat(wanted * e.sizeShare() * (1 + 1e-15)).Floor(b.Step)

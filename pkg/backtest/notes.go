@@ -266,7 +266,7 @@ func (n *noter) onEvents() {
 	n.warn(slices.Min(n.found.Equity) <= 0, "ruined",
 		msg.New("Equity fell to zero or below, so the account would have owed money. Lower account.size."))
 	n.warn(t.Capped, "size-capped",
-		msg.New("Equity compounded beyond any real market, and positions stopped growing at 1e21. Use a fixed size, or execution.volume_cap."))
+		msg.New("Equity compounded beyond any real market, and positions stopped growing with it. Use a fixed size, or execution.volume_cap."))
 	small := t.Skipped[TooSmall]
 	n.warn(small > 0, "too-small",
 		msg.New("%s entry signal(s) were not traded because the size came to less than the market's minimum order. Raise account.cash or account.size.", figure.Count(small)))

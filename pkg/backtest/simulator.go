@@ -38,7 +38,7 @@ func (s *Simulator) Submit(o Order) ([]Report, error) {
 	switch {
 	case o.Action < Buy || o.Action > Cover || o.Purpose > ForLiquidation || !priced && o.Type != MarketOrder:
 		return nil, msg.Errorf("order %d has no valid action, purpose or type", o.ID)
-	case o.Quantity.Sign() <= 0 || o.Quantity.Float64() > 2*maxValue || priced && !isPrice(o.Price.Float64()):
+	case o.Quantity.Sign() <= 0 || o.Quantity.Float64()*max(1, b.multiplier) > 2*maxUnits || priced && !isPrice(o.Price.Float64()):
 		return nil, msg.Errorf("order %d is for %s at %s, which cannot be", o.ID, o.Quantity, o.Price)
 	case slices.ContainsFunc(b.Tickets, func(t ticket) bool { return t.ID == o.ID }):
 		return nil, msg.Errorf("order %d is already working", o.ID)

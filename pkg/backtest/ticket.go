@@ -267,7 +267,7 @@ func (e *engine) execute(b *book, exitsOnly bool) {
 		return
 	}
 	var x execution
-	for i := 0; i < len(b.Tickets); i++ { // settling may insert a ticket
+	for i := 0; i < len(b.Tickets); i++ { //nolint:intrange // settling may insert a ticket
 		t := &b.Tickets[i]
 		if exitsOnly && t.Action.IsEntry() {
 			break

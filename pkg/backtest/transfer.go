@@ -58,7 +58,7 @@ func (e *engine) exRights(b *book, ratio float64) {
 	share := fixed.Min(b.Step, fixed.One)
 	scale := func(quantity Decimal) (scaled, cash Decimal) {
 		exact := quantity.Float64() * ratio
-		scaled = fixed.Max(fixed.FromFloat(exact*(1+1e-12)).Floor(share), fixed.Min(quantity, share))
+		scaled = fixed.Max(fixed.FromFloat(min(exact*(1+1e-12), maxUnits/max(1, b.multiplier))).Floor(share), fixed.Min(quantity, share))
 		paid := (exact - scaled.Float64()) * b.Previous.Close / ratio * b.multiplier
 		return scaled, fixed.FromFloat(paid).MulRound(fixed.One, b.FeePlaces)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/internal/zone"
 )
 
 const maxCash = 1e15
@@ -25,7 +26,7 @@ func (m Market) Validate() error {
 	switch {
 	case m.Margin != nil && m.Leverage != nil:
 		return setting.Invalid("market.leverage", "margin and leverage say the same thing; keep one")
-	case m.FundingEvery.unit == bars:
+	case !m.FundingEvery.IsZero() && m.FundingEvery.milliseconds() < zone.Minute:
 		return setting.Invalid("market.funding_every", "funding is settled by the clock; write it like 8h")
 	case m.Board != "" && m.Preset != "cn-stock":
 		return setting.Invalid("market.board", "only the cn-stock market has boards; set market.preset to cn-stock, or remove this")
@@ -47,7 +48,6 @@ func (m Market) Validate() error {
 		rateWithin("market.stamp_duty", m.StampDuty, 0, 0.1),
 		rateWithin("market.transfer_fee", m.TransferFee, 0, 0.1),
 		rateWithin("market.funding", m.Funding, -0.1, 0.1),
-		notNegative("market.funding_every", m.FundingEvery.measure),
 	)
 }
 
