@@ -6,7 +6,7 @@ import "context"
 // is judged like the best of a sweep.
 type Ledger interface {
 	// Record adds the trials that are new and returns the totals. An error does not stop a run: it
-	// is reported as a risk, and the verdict cannot be "supported".
+	// is reported as a risk, and the totals returned with it are used as far as they go.
 	Record(ctx context.Context, trials ...Trial) (Tally, error)
 }
 

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chanlun-go/chanlun/internal/ledger"
+	"github.com/chanlun-go/chanlun/internal/sections"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/report"
+	"github.com/chanlun-go/chanlun/pkg/verify"
+)
+
+func init() { register(newBacktestCommand) }
+
+type backtestFlags struct {
+	signals                 string
+	require                 requirement
+	inSample, skipBad, full bool
+}
+
+func newBacktestCommand(a *app) *cobra.Command {
+	var f backtestFlags
+	cmd := &cobra.Command{
+		Use:   "backtest",
+		Short: a.tr("Trade a spec on what was known at each bar, and judge the result"),
+		Example: "  chanlun backtest --spec docs/chanlun-spec.md\n" +
+			"  chanlun backtest --data 600000.csv --set execution.slippage=5bp --out report",
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.backtest(cmd.Context(), f) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.signals, "signals", "", a.tr("trade the signals in this CSV `FILE` instead of the spec's rules"))
+	flags.Var(&f.require, "require", a.tr("exit 3 unless the verdict is this or better, usually supported"))
+	flags.BoolVar(&f.inSample, "in-sample", false, a.tr("keep the out-of-sample bars from the run"))
+	flags.BoolVar(&f.skipBad, "skip-bad", false, a.tr("leave out files that cannot be used, instead of failing"))
+	flags.BoolVar(&f.full, "full", false, a.tr("also print the appendix of tables"))
+	a.outFlag(cmd, a.tr("write the report, its chart and its tables into `DIR`"))
+	return cmd
+}
+
+func (a *app) backtest(ctx context.Context, f backtestFlags) error {
+	s, err := a.requireSpec()
+	if err != nil {
+		return err
+	}
+	progress, finish := a.progress(a.tr("verifying"))
+	in := verify.Input{
+		Spec: s, SkipBadFiles: f.skipBad, InSample: f.inSample, Ledger: ledger.In(stateDir(s)), Lang: string(a.lang), Progress: progress,
+	}
+	if f.signals != "" {
+		in.Name = filepath.Base(f.signals)
+		in.Signals = func(s *data.Series) ([]backtest.Signal, error) { return backtest.ReadSignals(f.signals, s) }
+	}
+	r, err := verify.Run(ctx, in)
+	finish()
+	if err != nil {
+		return err
+	}
+	for _, series := range r.Detail.Drawn {
+		// Notes are in the report already; repairs are also said here, where a script's log keeps them.
+		repairs := slices.DeleteFunc(slices.Clone(series.Findings), func(f data.Finding) bool { return f.Severity == data.Note })
+		a.tellFindings(series, repairs, false)
+	}
+	if a.out != "" {
+		if err := report.Save(a.out, r); err != nil {
+			return err
+		}
+	}
+	doc := sections.Backtest(r)
+	for _, section := range doc.Sections {
+		section.Appendix = section.Appendix && !f.full
+	}
+	if err := a.show(doc, r); err != nil {
+		return err
+	}
+	if !a.json && !f.full && a.out == "" {
+		fmt.Fprintln(a.stdout)
+		a.printf("Add --full for the remaining tables, or --out DIR for those, the trades and a chart.")
+	}
+	return f.require.check(r.Verdict)
+}

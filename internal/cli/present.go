@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/chanlun-go/chanlun/internal/atomicfile"
+	"github.com/chanlun-go/chanlun/internal/jsondoc"
+	"github.com/chanlun-go/chanlun/internal/outline"
+	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/pkg/verify"
+)
+
+// present prints a report. With --out it first writes report.md, report.json and the extra files,
+// whose paths are relative to that folder.
+func (a *app) present(doc *outline.Document, document any, extra ...atomicfile.File) error {
+	if a.out != "" {
+		files := append([]atomicfile.File{
+			{Path: "report.md", Write: func(w io.Writer) error { return doc.WriteMarkdown(w, nil) }},
+			{Path: "report.json", Write: func(w io.Writer) error { return jsondoc.Write(w, document) }},
+		}, extra...)
+		for i := range files {
+			files[i].Path = filepath.Join(a.out, files[i].Path)
+		}
+		if err := atomicfile.WriteAll(files...); err != nil {
+			return err
+		}
+	}
+	return a.show(doc, document)
+}
+
+// show prints a report as text or JSON, and says where the rest of it is.
+func (a *app) show(doc *outline.Document, document any) error {
+	if a.json {
+		return a.emit(document)
+	}
+	if err := doc.WriteText(a.stdout, a.color()); err != nil {
+		return err
+	}
+	if a.out != "" {
+		fmt.Fprintln(a.stdout)
+		a.printf("The whole report is in %s.", a.out)
+	}
+	return nil
+}
+
+// requirement is the value of --require: the verdict below which a command exits 3.
+type requirement verify.Verdict
+
+func (r *requirement) String() string { return string(*r) }
+func (r *requirement) Type() string   { return "VERDICT" }
+
+func (r *requirement) Set(value string) error {
+	*r = requirement(value)
+	return setting.OneOf("--require", value, []string{string(verify.Supported), string(verify.NoEdge), string(verify.Insufficient)})
+}
+
+// check passes the verdict that was asked for, and any that is better for the strategy.
+func (r requirement) check(verdict verify.Verdict) error {
+	rank := map[verify.Verdict]int{verify.NoEdge: 1, verify.Insufficient: 2, verify.Supported: 3}
+	if rank[verdict] < rank[verify.Verdict(r)] {
+		return gatef("the verdict is %s, and %s was required", verdict, r)
+	}
+	return nil
+}

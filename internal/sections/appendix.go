@@ -1,0 +1,104 @@
+package sections
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/outline"
+	"github.com/chanlun-go/chanlun/pkg/verify"
+)
+
+// appendix adds the tables that the findings summarise.
+func (w writer) appendix() {
+	w.followThrough()
+	w.variants("costs", w.tr("Other costs and latencies"), w.Costs.Slippage, w.Costs.Latency)
+	w.variants("dialects", w.tr("Neighbouring definitions"), w.Dialects)
+	w.dependence()
+	if len(w.Stress) > 0 {
+		s := w.more("stress", w.tr("Stress"))
+		s.Text(w.tr("Each shock comes at the close where it would have hurt most, and no order can fill while it lasts."))
+		t := s.Table(w.tr("Worst time"), w.tr("Equity lost"), w.tr("Return after costs"), w.tr("Scenario"))
+		for _, v := range w.Stress {
+			t.Add(v.Time, figure.Percent(v.Loss), figure.Change(v.NetReturn), v.Text)
+		}
+	}
+	if w.Metrics.Trades > 0 {
+		s := w.more("groups", w.tr("Trades by kind"))
+		w.groups(s, w.tr("Entry"), w.ByKind, w.name)
+		w.groups(s, w.tr("Exit"), w.ByExit, nil)
+	}
+	if len(w.Data.Symbols) > 1 {
+		w.groups(w.more("symbols", w.tr("Trades by symbol")), w.tr("Symbol"), w.BySymbol, nil)
+	}
+	t := w.more("settings", w.tr("Every setting in force")).Table(w.tr("Key"), w.tr("Value"), w.tr("Origin"), w.tr("Stated at"))
+	for _, rule := range w.Settings {
+		if rule.Value != "" {
+			t.Add(rule.Key, rule.Value, w.name(string(rule.Origin)), rule.Place())
+		}
+	}
+}
+
+func (w writer) more(id, title string) *outline.Section {
+	s := w.doc.Section(id, title)
+	s.Appendix = true
+	return s
+}
+
+func (w writer) followThrough() {
+	if len(w.FollowThrough) == 0 {
+		return
+	}
+	s := w.more("follow-through", w.tr("What followed each signal"))
+	s.Text(w.tr("The mean move in the signal's direction, before costs: from the drawn extreme for those that survived, and from the next open for all. The base rate is the same move from any bar. Signals overlap, so the error is if anything too small."))
+	t := s.Table(w.tr("Signal"), w.tr("Bars later"), w.tr("Seen"), w.tr("From the chart"), w.tr("From when known"), w.tr("Standard error"), w.tr("Base rate"))
+	for _, f := range w.FollowThrough {
+		t.Add(w.name(f.Kind), strconv.Itoa(f.Bars), figure.Count(f.Count), figure.Change(f.FromChart), figure.Change(f.FromKnown), figure.Percent(f.Error), figure.Change(f.BaseRate))
+	}
+}
+
+func (w writer) variants(id, title string, lists ...[]verify.Variant) {
+	if len(lists[0]) == 0 {
+		return
+	}
+	t := w.more(id, title).Table(w.tr("Rerun with"), w.tr("Return after costs"), w.tr("Maximum drawdown"), w.tr("Timing Sharpe"), w.tr("Trades"))
+	add := func(title string, v verify.Variant) {
+		t.Add(title, figure.Change(v.NetReturn), figure.Percent(v.MaxDrawdown), ratio(v.TimingSharpe), figure.Count(v.Trades))
+	}
+	m := w.Metrics
+	add(w.tr("nothing changed"), verify.Variant{Trades: m.Trades, NetReturn: m.NetReturn, MaxDrawdown: m.MaxDrawdown, TimingSharpe: m.TimingSharpe})
+	for _, list := range lists {
+		for _, v := range list {
+			add(v.Change, v)
+		}
+	}
+}
+
+func (w writer) dependence() {
+	if len(w.Years) == 0 {
+		return
+	}
+	s := w.more("dependence", w.tr("What the result depends on"))
+	t := s.Table(w.tr("Best trades left out"), w.tr("Per trade"))
+	for _, x := range w.Without {
+		t.Add(strconv.Itoa(x.Best), figure.Change(x.PerTrade))
+	}
+	t = s.Table(w.tr("Year"), w.tr("Return after costs"), w.tr("Benchmark"), w.tr("All other years"))
+	for _, y := range w.Years {
+		t.Add(strconv.Itoa(y.Year), figure.Change(y.NetReturn), figure.Change(y.BuyAndHold), figure.Change(y.Without))
+	}
+	t = s.Table(w.tr("First bars left out"), w.tr("Signals that differ"), w.tr("All agree from bar"), w.tr("Time"), w.tr("Return after costs"))
+	for _, x := range w.Starts {
+		t.Add(strconv.Itoa(x.Skipped), figure.Count(x.Differing), strconv.Itoa(x.AgreeFrom), x.AgreeFromTime, figure.Change(x.NetReturn))
+	}
+}
+
+func (w writer) groups(s *outline.Section, title string, groups []verify.Group, name func(string) string) {
+	t := s.Table(title, w.tr("Trades"), w.tr("Win rate"), w.tr("Per trade"), w.tr("Net profit"))
+	for _, g := range groups {
+		if name != nil {
+			g.Name = name(g.Name)
+		}
+		t.Add(cmp.Or(g.Text, g.Name), figure.Count(g.Trades), figure.Percent(g.WinRate), figure.Change(g.PerTrade), money(g.Net))
+	}
+}

@@ -1,0 +1,71 @@
+// Package sections words and arranges reports, as outlines that each format then renders.
+package sections
+
+import (
+	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/outline"
+	"github.com/chanlun-go/chanlun/pkg/verify"
+)
+
+// Verdict adds the section that opens a report: the answer, and what would change it.
+func Verdict(d *outline.Document, l msg.Lang, c verify.Conclusion) *outline.Section {
+	d.Verdict = string(c.Verdict)
+	s := d.Section("verdict", l.Sprintf("Verdict: %s", Name(string(c.Verdict))))
+	s.Lead(c.Summary)
+	s.List(c.Next...)
+	return s
+}
+
+// Gates adds the table of preconditions and gates to s.
+func Gates(s *outline.Section, l msg.Lang, c verify.Conclusion) {
+	t := s.Table(l.Sprintf("Condition"), l.Sprintf("Found"), l.Sprintf("Needed"), "")
+	for _, g := range c.Preconditions {
+		found, needed := "", ""
+		if g.Threshold.Defined() {
+			found, needed = figure.Fixed(g.Value, 0), "≥ "+figure.Fixed(g.Threshold, 0)
+		}
+		t.Add(g.Text, found, needed, l.Of(outcome(g.Passed, true)))
+	}
+	for _, g := range c.Gates {
+		found, needed := figure.Fixed(g.Value, 3), "≥ "+figure.Fixed(g.Threshold, 2)
+		switch g.ID {
+		case "held-out-return":
+			found, needed = figure.Change(g.Value), "> 0%"
+		case "chance":
+			needed = "≤ " + figure.Fixed(g.Threshold, 2)
+		}
+		t.Add(g.Text, found, needed, l.Of(outcome(g.Passed, g.Value.Defined())))
+	}
+}
+
+func outcome(passed, ran bool) msg.Text {
+	switch {
+	case passed:
+		return msg.New("met")
+	case ran:
+		return msg.New("NOT MET")
+	}
+	return msg.New("NOT RUN")
+}
+
+// Parts adds the three parts that close every report.
+func Parts(d *outline.Document, l msg.Lang, f verify.Findings) {
+	for _, part := range []struct {
+		id, title string
+		findings  []verify.Finding
+	}{
+		{"facts", l.Sprintf("Verified facts"), f.Facts},
+		{"assumptions", l.Sprintf("Assumptions"), f.Assumptions},
+		{"risks", l.Sprintf("Risks still to be verified"), f.Risks},
+	} {
+		s := d.Section(part.id, part.title)
+		var texts []string
+		for _, finding := range part.findings {
+			texts = append(texts, finding.Text)
+		}
+		if s.List(texts...); texts == nil {
+			s.Text(l.Sprintf("None."))
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/chanlun-go/chanlun/internal/table"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/verify"
+)
+
+// tables returns the writer of each CSV file, by name. Columns are named as in the JSON.
+func tables(r *verify.Report) map[string]func(io.Writer) error {
+	return map[string]func(io.Writer) error{
+		"trades.csv":    csvOf(append(r.Trades[:len(r.Trades):len(r.Trades)], r.Open...)),
+		"fills.csv":     csvOf(r.Fills),
+		"orders.csv":    csvOf(orders(r.Detail.Result)),
+		"signals.csv":   csvOf(signals(r.Detail.Feeds)),
+		"equity.csv":    csvOf(equity(r.Detail)),
+		"hindsight.csv": csvOf(r.Hindsight),
+	}
+}
+
+func csvOf[Row any](rows []Row) func(io.Writer) error {
+	return func(w io.Writer) error {
+		t := table.New()
+		for field := range reflect.TypeFor[Row]().Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			t.Header = append(t.Header, name)
+		}
+		for _, row := range rows {
+			var cells []string
+			for _, value := range reflect.ValueOf(row).Fields() {
+				cells = append(cells, cell(value))
+			}
+			t.Add(cells...)
+		}
+		return t.WriteCSV(w)
+	}
+}
+
+func cell(v reflect.Value) string {
+	switch {
+	case !v.CanFloat():
+		return fmt.Sprint(v.Interface())
+	case verify.Number(v.Float()).Defined():
+		return strconv.FormatFloat(v.Float(), 'g', 15, 64)
+	}
+	return ""
+}
+
+type orderRow struct {
+	ID       int                `json:"order"`
+	Symbol   string             `json:"symbol"`
+	Bar      int                `json:"bar"`
+	Time     string             `json:"time"`
+	Action   backtest.Action    `json:"action"`
+	Type     backtest.OrderType `json:"type"`
+	Price    backtest.Decimal   `json:"price"`
+	Quantity backtest.Decimal   `json:"quantity"`
+	Filled   backtest.Decimal   `json:"filled"`
+	Purpose  backtest.Purpose   `json:"purpose"`
+	State    backtest.State     `json:"state"`
+	Reason   backtest.Reason    `json:"reason"`
+}
+
+func orders(res *backtest.Result) (rows []orderRow) {
+	for _, o := range res.Orders {
+		symbol := res.Symbols[o.Feed]
+		rows = append(rows, orderRow{
+			o.ID, symbol.Name, o.Bar, symbol.Series.FormatTime(o.Time), o.Action, o.Type, o.Price, o.Quantity, o.Filled, o.Purpose, o.State, o.Reason,
+		})
+	}
+	return rows
+}
+
+type signalRow struct {
+	Symbol     string          `json:"symbol"`
+	Bar        int32           `json:"bar"`
+	Time       string          `json:"time"`
+	Action     backtest.Action `json:"action"`
+	Kind       backtest.Kind   `json:"kind"`
+	Object     uint64          `json:"object"`
+	ChartBar   int32           `json:"chart_bar"`
+	ChartPrice float64         `json:"chart_price"`
+	VoidPrice  float64         `json:"void_price"`
+}
+
+func signals(feeds []backtest.Feed) (rows []signalRow) {
+	for _, f := range feeds {
+		for _, s := range f.Signals {
+			rows = append(rows, signalRow{
+				f.Series.Symbol, s.Bar, f.Series.FormatTime(f.Series.Time[s.Bar]), s.Action, s.Kind, s.Ref, s.ChartBar, s.ChartPrice, s.VoidPrice,
+			})
+		}
+	}
+	return rows
+}
+
+type equityRow struct {
+	Time        string  `json:"time"`
+	Equity      float64 `json:"equity"`
+	Benchmark   float64 `json:"benchmark"`
+	OutOfSample bool    `json:"out_of_sample"`
+}
+
+func equity(d verify.Detail) (rows []equityRow) {
+	cash := d.Result.InitialCash.Float64()
+	for i, t := range d.Days {
+		rows = append(rows, equityRow{d.Feeds[0].Series.FormatTime(t), cents(cash * d.Equity[i]), cents(cash * d.Benchmark[i]), i >= d.HeldOutFrom})
+	}
+	return rows
+}
+
+func cents(amount float64) float64 { return math.Round(amount*100) / 100 }

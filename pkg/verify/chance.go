@@ -1,0 +1,207 @@
+package verify
+
+import (
+	"math"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/measure"
+	"github.com/chanlun-go/chanlun/internal/parallel"
+	"github.com/chanlun-go/chanlun/internal/permute"
+	"github.com/chanlun-go/chanlun/internal/stats"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+func newTest(observed float64, values []float64) Test {
+	return Test{Number(observed), Number(stats.Quantile(values, 0.5)), Number(stats.PValue(observed, values)), len(values), values}
+}
+
+func (r *run) testRandomEntries() error {
+	var holdings []measure.Holding
+	for i := range r.result.Trades {
+		if t := &r.result.Trades[i]; !t.Standing {
+			holdings = append(holdings, measure.Holding{
+				Symbol: t.Feed, Entry: t.EntryBar, Exit: t.ExitBar, Short: t.Signal.Action == backtest.Short,
+				Return: t.Gross.Float64() / t.Value.Float64(),
+			})
+		}
+	}
+	if len(holdings) == 0 {
+		r.risk("no-chance-test", "With no closed trade there was nothing to test against chance.")
+		return nil
+	}
+	entries := measure.NewEntries(r.days, r.traded, holdings)
+	values := make([]float64, resamples(len(holdings)+r.days.Len()))
+	err := parallel.Each(r.ctx, len(values), func(_, i int) error {
+		values[i] = entries.Draw(r.Spec.Validation.Seed, i)
+		return nil
+	})
+	test := newTest(entries.Observed, values)
+	r.report.Chance.RandomEntries = test
+	r.fact("random-entries", "Against the same trades moved to random days (%d draws), p is %s.", test.Draws, figure.Fixed(test.P, 3))
+	return err
+}
+
+// testShuffles reruns the whole strategy on shuffled bars.
+func (r *run) testShuffles() error {
+	chance, observed, most := &r.report.Chance, float64(r.report.Metrics.TimingSharpe), r.shuffles()
+	switch {
+	case chance.RandomEntries.Draws == 0 || math.IsNaN(observed):
+		return nil
+	case r.Signals != nil:
+		chance.P = chance.RandomEntries.P
+		r.risk("no-shuffles", "Outside signals cannot be made again on shuffled bars, so chance was tested with random entries alone. Write the rules in a spec or in Go for the full test.")
+		return nil
+	case most == 0:
+		r.risk("no-shuffles", "The test on shuffled bars did not run: %s bars are over its budget. Set validation.permutations, to 99 or more, to run it anyway.", figure.Count(r.report.Data.Bars))
+		return nil
+	}
+	s, err := r.newShuffling()
+	if err != nil {
+		return err
+	}
+	// Once a twentieth of the most have done as well, p must end above 0.05, and the rest can be spared.
+	var values []float64
+	for batch, beaten := max((most+1)/10, 20), 0; len(values) < most && (beaten*20 <= most || len(values) < 2*batch); {
+		from := len(values)
+		values = append(values, make([]float64, min(batch, most-from))...)
+		if err := s.fill(values, from, most); err != nil {
+			return err
+		}
+		for _, v := range values[from:] {
+			if v >= observed {
+				beaten++
+			}
+		}
+	}
+	chance.Shuffled = newTest(observed, values)
+	chance.P = max(chance.Shuffled.P, chance.RandomEntries.P)
+	r.fact("shuffled-bars", "Against the whole strategy rerun on shuffled bars (%d times, of at most %d in the budget), p is %s.", len(values), most, figure.Fixed(chance.Shuffled.P, 3))
+	s.summariseLadders()
+	if s.ignoresBars {
+		r.evidence.Causal = false
+		r.risk("ignores-bars", "The strategy gave the same signals on shuffled bars, so it does not read the bars that it is shown, and the check for look-ahead proves nothing. Take every input from the series that the strategy is made for.")
+	}
+	return nil
+}
+
+// shuffling is the state that the reruns on shuffled bars share.
+type shuffling struct {
+	*run
+	plan        *permute.Plan
+	strategy    func(*data.Series) backtest.Strategy
+	workers     []*shuffler
+	ladders     [][]backtest.Step // of the first few shuffles
+	ignoresBars bool
+}
+
+// shuffler is one goroutine's reusable memory.
+type shuffler struct {
+	deck     *permute.Deck
+	recorder *backtest.Recorder
+	runner   *backtest.Runner
+	feeds    []backtest.Feed
+	signals  [][]backtest.Signal
+	daily    dailyScratch
+}
+
+func (r *run) newShuffling() (*shuffling, error) {
+	strategy, err := r.strategies(r.Spec)
+	series := slices.Clone(r.drawn)
+	if r.tradeOn != nil {
+		series = append(series, r.tradeOn)
+	}
+	ladders := 9
+	if r.work() > 60_000 {
+		ladders = 3
+	}
+	return &shuffling{
+		run: r, plan: permute.NewPlan(series, permute.HasLimits(r.config, r.traded[0])), strategy: strategy,
+		workers: make([]*shuffler, parallel.Workers()), ladders: make([][]backtest.Step, ladders),
+	}, err
+}
+
+// fill sets values[from:] to the timing Sharpe on each of those shuffles.
+func (s *shuffling) fill(values []float64, from, most int) error {
+	err := parallel.Each(s.ctx, len(values)-from, func(worker, i int) (err error) {
+		if s.workers[worker] == nil {
+			w := &shuffler{deck: s.plan.NewDeck(), feeds: make([]backtest.Feed, len(s.drawn)), signals: make([][]backtest.Signal, len(s.drawn))}
+			if w.runner, err = backtest.NewRunner(s.config); err != nil {
+				return err
+			}
+			s.workers[worker] = w
+		}
+		values[from+i], err = s.rerun(s.workers[worker], from+i)
+		return err
+	})
+	if s.Progress != nil {
+		s.Progress(int64(len(values)), int64(most))
+	}
+	return err
+}
+
+func (s *shuffling) rerun(w *shuffler, n int) (timingSharpe float64, err error) {
+	w.deck.Shuffle(s.Spec.Validation.Seed, n)
+	drawn, traded := w.deck.Series[:len(s.drawn)], w.deck.Series[len(w.deck.Series)-len(s.drawn):]
+	for i, series := range drawn {
+		if w.recorder == nil || len(drawn) > 1 {
+			if w.recorder, err = backtest.NewRecorder(series.Info, s.Spec.Recording(), s.strategy(series)); err != nil {
+				return 0, err
+			}
+		} else {
+			w.recorder.Reset(s.strategy(series))
+		}
+		w.signals[i] = w.recorder.Run(series.Columns, w.signals[i][:0])
+	}
+	w.deck.RoundToTicks()
+	var onto *data.Series
+	if s.tradeOn != nil {
+		onto = traded[0]
+	}
+	for i, series := range drawn {
+		if w.feeds[i], err = feed(series, onto, w.signals[i]); err != nil {
+			return 0, err
+		}
+	}
+	if n == 0 {
+		s.ignoresBars = s.Strategy != nil && differing(w.signals[0], s.histories[0].Signals, 0).count*2 < len(w.signals[0]) &&
+			len(w.signals[0])*4 < drawn[0].Len()
+	}
+	if n < len(s.ladders) {
+		if s.ladders[n], err = backtest.Ladder(s.config, w.feeds...); err != nil {
+			return 0, err
+		}
+	}
+	res, err := w.runner.Rerun(w.feeds...)
+	if err != nil {
+		return 0, err
+	}
+	w.daily.market = s.days.Benchmark(w.daily.market[:0], traded)
+	if sharpe := w.daily.timingSharpe(s.days, res); !math.IsNaN(sharpe) {
+		return sharpe, nil
+	}
+	return 0, nil // it never traded
+}
+
+// dailyScratch holds the daily series of a rerun.
+type dailyScratch struct{ returns, market, timing []float64 }
+
+func (d *dailyScratch) timingSharpe(days *measure.Days, res *backtest.Result) float64 {
+	d.returns = days.Returns(d.returns[:0], res.Equity, res.InitialCash.Float64())
+	d.timing = measure.Timing(d.timing[:0], d.returns, d.market, stats.Mean(res.Exposure))
+	return stats.Sharpe(d.timing, days.PerYear)
+}
+
+func (s *shuffling) summariseLadders() {
+	for i := range s.report.Hindsight {
+		var total, perTrade []float64
+		for _, ladder := range s.ladders {
+			if ladder != nil && ladder[i].Defined {
+				total, perTrade = append(total, ladder[i].NetReturn), append(perTrade, ladder[i].MeanReturn)
+			}
+		}
+		step := &s.report.Hindsight[i]
+		step.ShuffledReturn, step.ShuffledPerTrade = Number(stats.Quantile(total, 0.5)), Number(stats.Quantile(perTrade, 0.5))
+	}
+}

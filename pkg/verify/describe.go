@@ -1,0 +1,90 @@
+package verify
+
+import (
+	"strings"
+
+	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/pkg/spec"
+)
+
+// describeTrading states how orders were filled, and what the account met on the way.
+func (r *run) describeTrading() error {
+	res, execution := r.result, r.config.Execution
+	r.assume("fills", "An order is sized at its signal's close and fills from the next open, after a latency of %s and with slippage of %s. Within a bar only its four prices are known.",
+		execution.Latency.String(), execution.Slippage.String())
+	for _, note := range res.Notes {
+		if note.Risk {
+			r.risk(note.ID, "%s", note.Text)
+		} else {
+			r.assume(note.ID, "%s", note.Text)
+		}
+	}
+	if len(res.Fills) > 0 && (res.Fees.IsZero() || execution.Slippage.IsZero() && execution.Impact.IsZero()) {
+		r.risk("free-trading", "Fees were %s and slippage %s, and no real order is free of either. Set execution.commission and execution.slippage.", money(res.Fees), money(res.Slippage))
+	}
+	if len(res.Open) > 0 {
+		r.assume("open-positions", "Positions still open (%d) are marked to their last close, for %s unrealised. They count in equity, and not as trades.", len(res.Open), money(res.Unrealised))
+	}
+	withdrawn := 0
+	for i := range res.Trades {
+		if res.Trades[i].Withdrawn {
+			withdrawn++
+		}
+	}
+	if withdrawn > 0 {
+		r.fact("withdrawn-traded", "%s of the %s trades began on a signal that is gone from the final chart. They are in every result but the ladder's first two steps.",
+			figure.Count(withdrawn), figure.Count(len(res.Trades)))
+	}
+	r.describeSplit()
+	r.risk("not-traded-live", "No order has met a real market. Run the spec under \"chanlun paper\", and compare with \"chanlun reconcile\".")
+	return nil
+}
+
+func (r *run) describeSplit() {
+	split, out := r.Spec.Validation.OutOfSample, r.report.OutOfSample
+	switch {
+	case r.InSample && !split.IsZero():
+		r.risk("in-sample-only", "The out-of-sample part was kept from this run, so its gate did not run. Drop --in-sample once the rules are settled.")
+	case out == nil:
+		r.risk("no-held-out", "No bar is out of sample, so that gate did not run. Set validation.out_of_sample to a date within the data; it is %s.", r.Spec.Rule("validation.out_of_sample").Value)
+	case split.Date == "":
+		r.assume("held-out", "The bars from %s on played no part in choosing the rules. That boundary is a share, and moves as bars are added; a date would fix it.", out.From)
+	default:
+		r.assume("held-out", "The bars from %s on played no part in choosing the rules.", out.From)
+	}
+}
+
+// describeSettings lists what the project did not state for itself.
+func (r *run) describeSettings() error {
+	assumed := map[spec.Origin][]string{}
+	for _, rule := range r.Spec.Rules() {
+		if rule.Origin.Assumed() && rule.Value != "" && rule.Key != "version" && (r.Signals == nil || !strings.HasPrefix(rule.Key, "structure.")) {
+			assumed[rule.Origin] = append(assumed[rule.Origin], strings.TrimPrefix(rule.Key, "structure.")+"="+rule.Value)
+		}
+	}
+	if settings := assumed[spec.Inferred]; settings != nil {
+		r.assume("inferred-settings", "Inferred from an implementation, and not confirmed by the project: %s.", msg.Join(settings))
+	}
+	if settings := assumed[spec.Inherited]; settings != nil {
+		r.assume("inherited-settings", "Inherited, and not stated by the project: %s.", msg.Join(settings))
+	}
+	if settings := assumed[spec.Default]; settings != nil {
+		r.assume("default-settings", "Left at their defaults: %s.", msg.Join(settings))
+	}
+	if divergence := r.Spec.Structure.Divergence; r.Signals == nil {
+		if !divergence.ZeroAxis {
+			r.assume("no-zero-axis", "Divergence does not wait for MACD to return to the zero axis (structure.divergence.zero_axis).")
+		}
+		if !divergence.NeedsThird {
+			r.assume("no-third-in-divergence", "A diverging move need not contain a third-class point, as lesson 37 would have it (structure.divergence.needs_third).")
+		}
+	}
+	if r.Strategy != nil {
+		r.assume("go-strategy", "The Go strategy reads no prices but those of the series that it is made for.")
+	}
+	for _, d := range r.Spec.Disagreements() {
+		r.risk("spec-disagreement", "The project's documents disagree; settle which is right. %s", d)
+	}
+	return nil
+}

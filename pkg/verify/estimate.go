@@ -1,0 +1,50 @@
+package verify
+
+import (
+	"math"
+
+	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/measure"
+	"github.com/chanlun-go/chanlun/internal/stats"
+)
+
+// estimate puts intervals on the result, and deflates its Sharpe ratio for the trials made.
+func (r *run) estimate() error {
+	m, n := r.report.Metrics, r.days.Len()
+	out := &r.report.Statistics
+	out.Days = n
+	if n < minDays || !m.TimingSharpe.Defined() {
+		r.risk("no-statistics", "The intervals and the deflated Sharpe were not worked out: they need %d trading days, and an account that moves. This run has %d days and %d fills.",
+			minDays, n, len(r.result.Fills))
+		return nil
+	}
+
+	timingReturns := measure.Timing(nil, r.returns, r.market, float64(m.Exposure))
+	bootstrap := stats.Bootstrap{Draws: resamples(n), Seed: r.Spec.Validation.Seed}
+	net, err := bootstrap.Returns(r.ctx, r.returns, r.days.PerYear)
+	if err != nil {
+		return err
+	}
+	timing, err := bootstrap.Returns(r.ctx, timingReturns, r.days.PerYear)
+	if err != nil {
+		return err
+	}
+	around := func(value Number, draws []float64) Interval {
+		central := stats.Central(draws, 0.9)
+		return Interval{value, Number(central.Low), Number(central.High)}
+	}
+	out.NetReturn, out.Sharpe, out.TimingSharpe = around(m.NetReturn, net.Total), around(m.Sharpe, net.Sharpe), around(m.TimingSharpe, timing.Sharpe)
+
+	moments := stats.MomentsOf(timingReturns)
+	out.Probabilistic, out.Deflated = Number(moments.PSR(0)), Number(moments.DSR(r.evidence.Trials, 1/float64(n)))
+	// The hurdle shrinks with √days just as the error does, so the length that clears it has a closed form.
+	if needed := moments.MinTRL(0, minDeflated); Number(needed).Defined() {
+		root := math.Sqrt(needed) + stats.ExpectedMax(r.evidence.Trials)/moments.Sharpe
+		out.YearsNeeded = Number(root * root / r.days.PerYear)
+	}
+	r.assume("stationary", "The intervals and the deflated Sharpe take the %s days as draws from one unchanging market, and the latter as independent too.", figure.Count(n))
+	return nil
+}
+
+// minDays is the least for which a daily Sharpe ratio has a usable distribution.
+const minDays = 20

@@ -1,0 +1,151 @@
+package verify
+
+import (
+	"encoding/json"
+
+	"github.com/chanlun-go/chanlun/internal/measure"
+	"github.com/chanlun-go/chanlun/internal/stats"
+	"github.com/chanlun-go/chanlun/internal/universe"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+// record is an account's result, with the daily series made from it.
+type record struct {
+	result *backtest.Result
+	traded []*data.Series
+	days   *measure.Days
+	// market is the return of holding what was traded, and benchmark the one that is shown.
+	returns, market, benchmark []float64
+}
+
+func newRecord(res *backtest.Result) record {
+	r := record{result: res}
+	for _, symbol := range res.Symbols {
+		r.traded = append(r.traded, symbol.Series)
+	}
+	r.days = measure.NewDays(r.traded, res.Time)
+	r.returns, r.market = r.days.Returns(nil, res.Equity, res.InitialCash.Float64()), r.days.Benchmark(nil, r.traded)
+	r.benchmark = r.market
+	return r
+}
+
+func (r *record) metrics() Metrics {
+	res, whole := r.result, r.sample(0, r.days.Len())
+	whole.NetReturn = Number(res.NetReturn())
+	return Metrics{
+		Sample:      *whole,
+		GrossReturn: Number(res.GrossReturn()),
+		Volatility:  Number(stats.Volatility(r.returns, r.days.PerYear)),
+		Sortino:     Number(stats.Sortino(r.returns, r.days.PerYear)),
+		Calmar:      Number(stats.Calmar(float64(whole.AnnualReturn), float64(whole.MaxDrawdown))),
+		InitialCash: exact(res.InitialCash), FinalEquity: exact(res.FinalEquity),
+		Realised: exact(res.Realised), Unrealised: exact(res.Unrealised),
+		Fees: exact(res.Fees), Slippage: exact(res.Slippage),
+	}
+}
+
+// measure works out the result over the whole run and over each part.
+func (r *run) measure() (err error) {
+	if r.heldOut = r.days.Len(); !r.InSample {
+		if r.heldOut, err = universe.HeldOutFrom(r.Spec, r.traded[0].Info, r.days, r.result.Time); err != nil {
+			return err
+		}
+	}
+	other, err := universe.Other(r.Spec, r.Spec.Validation.Benchmark)
+	if err != nil {
+		return err
+	}
+	if other != nil {
+		r.useBenchmark(other)
+	}
+	r.report.Metrics = r.metrics()
+	r.report.InSample, r.report.OutOfSample = r.sample(0, r.heldOut), r.sample(r.heldOut, r.days.Len())
+	r.report.Detail = Detail{
+		Spec: r.Spec, Drawn: r.drawn, Feeds: r.feeds, Result: r.result,
+		Days: r.days.Time, Equity: stats.Curve(r.returns), Benchmark: stats.Curve(r.benchmark), HeldOutFrom: r.heldOut,
+	}
+	r.evidence.Years = Number(r.days.Years(0, r.days.Len()))
+	r.evidence.Setups, r.evidence.HeldOutSetups = r.days.Setups(r.result.Trades, r.heldOut)
+	if out := r.report.OutOfSample; out != nil {
+		r.evidence.HeldOutReturn = out.NetReturn
+	}
+	return nil
+}
+
+func (r *run) useBenchmark(s *data.Series) {
+	r.benchmark, r.report.Data.Benchmark = r.days.Follow(r.traded[0].Info, s), s.Symbol
+	own, first, last := r.traded[0], s.Time[0], s.Time[s.Len()-1]
+	if s.TradingDay(first) > own.TradingDay(r.days.Time[0]) || s.TradingDay(last) < own.TradingDay(r.days.Time[r.days.Len()-1]) {
+		r.risk("benchmark-short", "The benchmark %s covers only %s to %s and counts as flat outside that; give a longer one.",
+			s.Symbol, s.FormatTime(first), s.FormatTime(last))
+	}
+}
+
+// sample measures the days from from up to but not including to. It is nil if there are none.
+func (r *record) sample(from, to int) *Sample {
+	if from == to {
+		return nil
+	}
+	res, first, end := r.result, r.days.Place(from), r.days.Place(to)
+	start := res.InitialCash.Float64()
+	if first > 0 {
+		start = res.Equity[first-1]
+	}
+	var trades tally
+	for i := range res.Trades {
+		if t := &res.Trades[i]; t.EntryTime >= res.Time[first] && t.EntryTime <= res.Time[end-1] {
+			trades.add(t)
+		}
+	}
+	_, setupsFrom := r.days.Setups(res.Trades, from)
+	_, setupsAfter := r.days.Setups(res.Trades, to)
+	net, exposure := stats.Ratio(res.Equity[end-1], max(start, 0))-1, stats.Mean(res.Exposure[first:end])
+	winRate := stats.Wilson(trades.wins, trades.count, 0.95)
+	s := &Sample{
+		From: r.formatTime(res.Time[first]), To: r.formatTime(res.Time[end-1]),
+		Trades: trades.count, Setups: setupsFrom - setupsAfter,
+		NetReturn: Number(net), AnnualReturn: undefined,
+		BuyAndHold:  Number(stats.Compound(r.benchmark[from:to])),
+		MaxDrawdown: Number(stats.MaxDrawdown(start, res.Equity[first:end])),
+		WinRate:     trades.winRate(), WinRateLow: Number(winRate.Low), WinRateHigh: Number(winRate.High),
+		PayoffRatio:  trades.payoffRatio(),
+		Sharpe:       Number(stats.Sharpe(r.returns[from:to], r.days.PerYear)),
+		TimingSharpe: Number(stats.Sharpe(measure.Timing(nil, r.returns[from:to], r.market[from:to], exposure), r.days.PerYear)),
+		Exposure:     Number(exposure),
+	}
+	if years := r.days.Years(from, to); years > 0.98 { // a calendar year lacks its first and last holidays
+		s.AnnualReturn = Number(stats.CAGR(net, years))
+	}
+	if !s.Sharpe.Defined() { // an account that never moved
+		s.TimingSharpe = undefined
+	}
+	return s
+}
+
+// tally sums closed trades. One that made nothing after costs is neither a win nor a loss.
+type tally struct {
+	count, wins, losses int
+	won, lost, returns  float64
+	net                 backtest.Decimal
+}
+
+func (s *tally) add(t *backtest.Trade) {
+	s.count, s.returns, s.net = s.count+1, s.returns+t.Return(), s.net.Add(t.Net)
+	if net := t.Net.Float64(); net > 0 {
+		s.wins, s.won = s.wins+1, s.won+net
+	} else if net < 0 {
+		s.losses, s.lost = s.losses+1, s.lost-net
+	}
+}
+
+func (s *tally) winRate() Number  { return Number(stats.Ratio(float64(s.wins), float64(s.count))) }
+func (s *tally) perTrade() Number { return Number(stats.Ratio(s.returns, float64(s.count))) }
+
+func (s *tally) payoffRatio() Number {
+	return Number(stats.Ratio(s.won, float64(s.wins)) / stats.Ratio(s.lost, float64(s.losses)))
+}
+
+func (r *record) formatTime(ms int64) string { return r.traded[0].FormatTime(ms) }
+
+func exact(d backtest.Decimal) json.Number { return json.Number(d.String()) }

@@ -1,0 +1,223 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/measure"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/parallel"
+	"github.com/chanlun-go/chanlun/internal/universe"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/spec"
+)
+
+// Input is what to verify. Only Spec is required.
+type Input struct {
+	Spec *spec.Spec
+	// Series are the bars: one series, or a portfolio. By default those that the spec names are loaded.
+	Series []*data.Series
+	// SkipBadFiles lets that load leave out files it cannot use. Each is then listed as a risk.
+	SkipBadFiles bool
+
+	// Strategy replaces the spec's rules. It is called, from several goroutines, for every series
+	// that is run: the real ones, their prefixes and their shuffles. Whatever it works out in advance
+	// must come from that argument, where look-ahead is caught, and from no other bars.
+	Strategy func(*data.Series) backtest.Strategy
+	// Signals replaces the spec's rules with signals made elsewhere, for one series.
+	Signals func(*data.Series) ([]backtest.Signal, error)
+	// SignalsCausal vouches that each of Signals was seen on a prefix that ended at its bar.
+	SignalsCausal bool
+	// Name tells one Strategy or set of Signals from another in the ledger.
+	Name string
+
+	// Ledger counts the trials. Without one, only this run and validation.trials are counted.
+	Ledger Ledger
+	// InSample keeps the run from the out-of-sample bars.
+	InSample bool
+	// ChecksOnly leaves out the ledger, the statistics and the reruns. It is quick, and the verdict
+	// is then "insufficient" at best.
+	ChecksOnly bool
+	// Lang is "en" or "zh". By default it is the spec's.
+	Lang string
+	// Progress, if set, is told how far the load has got, and then the reruns, from any goroutine.
+	Progress func(done, total int64)
+}
+
+// run is the state of one verification. Each step reads what earlier ones left, and adds to report.
+type run struct {
+	Input
+	ctx context.Context
+	notes
+	config backtest.Config
+	report *Report
+
+	skipped   []error
+	drawn     []*data.Series // the signals come from these
+	tradeOn   *data.Series   // and are filled on this, if it is set
+	histories []*backtest.History
+	feeds     []backtest.Feed
+	record
+	heldOut int // the first day out of sample
+
+	evidence Evidence
+}
+
+// Run backtests, checks and judges. An error means bad input; a bad result is a [Report].
+func Run(ctx context.Context, in Input) (*Report, error) {
+	if in.Spec == nil {
+		return nil, msg.Errorf("there is no spec; start from spec.Load or spec.Preset")
+	}
+	in.Lang = cmp.Or(in.Lang, in.Spec.Lang, string(msg.English))
+	r := newRun(ctx, in)
+	steps := []func() error{
+		r.load, r.withhold, r.recordSignals, r.trade, r.measure, r.describeData,
+		r.checkCausality, r.checkAccount, r.climbLadder, r.countRepaints, r.tabulate, r.testRandomEntries,
+	}
+	if !in.ChecksOnly {
+		steps = append(steps, r.countTrials, r.estimate, r.testShuffles, r.varyCosts, r.varyDialect, r.varyStart, r.weighOutliers, r.stress)
+	}
+	for _, step := range append(steps, r.describeTrading, r.describeSettings, r.conclude) {
+		if err := cmp.Or(ctx.Err(), step()); err != nil {
+			return nil, in.Spec.Locate(err)
+		}
+	}
+	return r.report, nil
+}
+
+// newRun starts with every test undefined, so that one which does not run cannot pass.
+func newRun(ctx context.Context, in Input) *run {
+	unknown, notRun := Interval{undefined, undefined, undefined}, Test{undefined, undefined, undefined, 0, nil}
+	r := &run{
+		Input: in, ctx: ctx, config: in.Spec.Trading(),
+		evidence: Evidence{HeldOutReturn: undefined, Trials: 1},
+		report: &Report{
+			Lang:       in.Lang,
+			Statistics: Statistics{0, unknown, unknown, unknown, undefined, undefined, undefined},
+			Chance:     Chance{undefined, notRun, notRun},
+			Costs:      Costs{Paid: undefined, BreakEven: undefined},
+		},
+	}
+	r.notes = notes{&r.report.Findings, msg.Lang(in.Lang)}
+	return r
+}
+
+func (r *run) load() (err error) {
+	if r.Signals == nil {
+		if err := r.Spec.RequireStructure(); err != nil {
+			return err
+		}
+	}
+	if r.drawn = universe.Sorted(r.Series); len(r.drawn) == 0 {
+		r.drawn, r.skipped, err = universe.Load(r.ctx, r.Spec, universe.Options{SkipBad: r.SkipBadFiles, Progress: r.Progress})
+	}
+	if err != nil {
+		return err
+	}
+	if len(r.drawn) > 1 && (r.Signals != nil || r.Spec.Market.TradeOn != "") {
+		return msg.Errorf("outside signals and market.trade_on apply to one symbol, and the data has %d; name one file, or set market.symbol", len(r.drawn))
+	}
+	r.tradeOn, err = universe.Other(r.Spec, r.Spec.Market.TradeOn)
+	return err
+}
+
+// withhold cuts off the out-of-sample bars of an in-sample run, before anything has seen them.
+func (r *run) withhold() error {
+	if r.Signals != nil { // they are dated against the whole series
+		signals, err := r.Signals(r.drawn[0])
+		if err != nil {
+			return err
+		}
+		r.histories = []*backtest.History{{Signals: signals}}
+	}
+	if !r.InSample {
+		return nil
+	}
+	axis := measure.Axis(r.drawn)
+	days := measure.NewDays(r.drawn, axis)
+	heldOut, err := universe.HeldOutFrom(r.Spec, r.drawn[0].Info, days, axis)
+	if err != nil || heldOut == days.Len() {
+		return err
+	}
+	from := axis[days.Place(heldOut)]
+	if r.tradeOn != nil {
+		n, _ := r.tradeOn.Search(from)
+		r.tradeOn = r.tradeOn.Slice(0, n)
+	}
+	if r.drawn = universe.Before(r.drawn, from); len(r.drawn) == 0 {
+		return msg.Errorf("every bar is out of sample, so none is left for an in-sample run; move validation.out_of_sample later")
+	}
+	for _, h := range r.histories {
+		h.Signals = signalsBefore(h.Signals, r.drawn[0].Len())
+	}
+	return nil
+}
+
+// strategies returns the maker of the strategy under a spec.
+func (r *run) strategies(s *spec.Spec) (func(*data.Series) backtest.Strategy, error) {
+	if r.Strategy != nil {
+		return r.Strategy, nil
+	}
+	fresh, err := s.NewStrategy()
+	return func(*data.Series) backtest.Strategy { return fresh() }, err
+}
+
+func (r *run) recordSignals() error {
+	if r.Signals != nil {
+		return nil
+	}
+	strategy, err := r.strategies(r.Spec)
+	if err != nil {
+		return err
+	}
+	r.histories = make([]*backtest.History, len(r.drawn))
+	return parallel.Each(r.ctx, len(r.drawn), func(_, i int) (err error) {
+		s := r.drawn[i]
+		r.histories[i], err = backtest.Trace(s, r.Spec.Recording(), strategy(s), digestCuts(s.Len()))
+		return err
+	})
+}
+
+// feed pairs signals with the bars that they are filled on: onto, if it is not nil.
+func feed(drawn, onto *data.Series, signals []backtest.Signal) (backtest.Feed, error) {
+	f := backtest.Feed{Series: drawn, Signals: signals}
+	if onto == nil {
+		return f, nil
+	}
+	return backtest.Carry(f, onto)
+}
+
+func (r *run) trade() error {
+	for i, s := range r.drawn {
+		f, err := feed(s, r.tradeOn, r.histories[i].Signals)
+		if err != nil {
+			return err
+		}
+		r.feeds = append(r.feeds, f)
+	}
+	result, err := backtest.Run(r.config, r.feeds...)
+	if err == nil {
+		r.record = newRecord(result)
+	}
+	return err
+}
+
+func (r *run) conclude() error {
+	r.evidence.Tradable = !r.result.OnIndex && !r.result.ExRightsUnknown
+	r.evidence.Chance, r.evidence.DeflatedSharpe = r.report.Chance.P, r.report.Statistics.Deflated
+	r.evidence.TimingSharpe = r.report.Statistics.TimingSharpe
+	r.report.Detail.Evidence = r.evidence
+	findings := r.report.Findings
+	r.report.Conclusion = Judge(r.evidence, r.Lang)
+	r.report.Findings = findings
+	r.report.Settings = r.Spec.Rules()
+	emptyNilSlices(r.report)
+	return nil
+}
+
+func signalsBefore(signals []backtest.Signal, bar int) []backtest.Signal {
+	n, _ := slices.BinarySearchFunc(signals, bar, func(s backtest.Signal, bar int) int { return int(s.Bar) - bar })
+	return signals[:n]
+}

@@ -1,0 +1,141 @@
+package verify
+
+import (
+	"math"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/parallel"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+const (
+	replayedSymbols = 8         // of a portfolio
+	replayedSignals = 24        // prefixes of one symbol that end on a signal's bar
+	replayedBars    = 6_000_000 // in all of those together
+)
+
+// digestCuts returns the prefixes of n bars whose events are compared, as well as their signals.
+func digestCuts(n int) []int {
+	return slices.Compact([]int{max(n/10, 1), max(n/3, 1), max(n*3/4, 1)})
+}
+
+// replay is one prefix to run from scratch. digest indexes the whole run's digest of it, or is -1.
+type replay struct{ symbol, bars, digest int }
+
+func (r *run) planReplays() (replays []replay) {
+	stride := (len(r.drawn) + replayedSymbols - 1) / replayedSymbols
+	budget := replayedBars / min(len(r.drawn), replayedSymbols)
+	for k := 0; k < len(r.drawn); k += stride {
+		for i, bars := range digestCuts(r.drawn[k].Len()) {
+			replays = append(replays, replay{k, bars, i})
+		}
+		// A peek of one bar shows only at a prefix's very end, so end some on signals.
+		signals := signalsBefore(r.histories[k].Signals, budget/replayedSignals*2)
+		for i := range min(replayedSignals, len(signals)) {
+			bars := int(signals[i*len(signals)/min(replayedSignals, len(signals))].Bar) + 1
+			replays = append(replays, replay{k, bars, -1})
+		}
+	}
+	return replays
+}
+
+// checkCausality runs prefixes of the data from scratch. Each must give what the whole run had by then.
+func (r *run) checkCausality() error {
+	if r.Signals != nil {
+		if r.evidence.Causal = r.SignalsCausal; !r.SignalsCausal {
+			r.risk("signals-unaudited", "Nothing shows that these signals were known on their dates: survivors read off a final chart can be dated to look honest. Run the program that makes them under \"chanlun audit\".")
+		}
+		return r.checkFills()
+	}
+	strategy, err := r.strategies(r.Spec)
+	if err != nil {
+		return err
+	}
+	replays := r.planReplays()
+	differs := make([]bool, len(replays))
+	err = parallel.Each(r.ctx, len(replays), func(_, i int) error {
+		p, whole := replays[i], r.histories[replays[i].symbol]
+		prefix := r.drawn[p.symbol].Slice(0, p.bars)
+		got, err := backtest.Trace(prefix, r.Spec.Recording(), strategy(prefix), []int{p.bars})
+		differs[i] = err == nil && (!slices.EqualFunc(got.Signals, signalsBefore(whole.Signals, p.bars), sameSignal) ||
+			p.digest >= 0 && got.Digests[0] != whole.Digests[p.digest])
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if i := slices.Index(differs, true); i >= 0 {
+		r.lookedAhead(r.drawn[replays[i].symbol], replays[i].bars)
+		return nil
+	}
+	r.evidence.Causal = true
+	r.fact("causal", "No look-ahead was found: %d prefixes of the data, each run from scratch, gave the signals that the whole run had by then.", len(replays))
+	return r.checkFills()
+}
+
+func (r *run) lookedAhead(s *data.Series, bars int) {
+	r.evidence.SelfCheckFailed = true
+	r.risk("look-ahead", "Look-ahead: run on %s only up to bar %d (%s), the result differs from what the whole run had by then. Something reads later bars, or is not repeatable; mend that before reading any figure.",
+		s.Symbol, bars-1, s.FormatTime(s.Time[bars-1]))
+}
+
+// checkFills does for the account what checkCausality does for the signals.
+func (r *run) checkFills() error {
+	res := r.result
+	if len(res.Fills) == 0 {
+		return nil
+	}
+	early, _ := slices.BinarySearchFunc(res.Fills, res.Time[min(len(res.Time)-1, replayedBars/6)], fillOrder)
+	until := res.Fills[early/2].Time + 1
+	var feeds []backtest.Feed
+	for _, f := range r.feeds {
+		if bars, _ := f.Series.Search(until); bars > 0 {
+			feeds = append(feeds, backtest.Feed{Series: f.Series.Slice(0, bars), Signals: signalsBefore(f.Signals, bars)})
+		}
+	}
+	if len(feeds) == 1 && len(r.feeds) > 1 {
+		return nil // alone, it would be sized as a single series
+	}
+	got, err := backtest.Run(r.config, feeds...)
+	if err != nil {
+		return err
+	}
+	n, _ := slices.BinarySearchFunc(res.Fills, until, fillOrder)
+	if !slices.EqualFunc(got.Fills, res.Fills[:n], func(a, b backtest.Fill) bool {
+		return a.Time == b.Time && a.Quantity == b.Quantity && a.Price == b.Price && a.Fees == b.Fees
+	}) {
+		r.lookedAhead(feeds[0].Series, feeds[0].Series.Len())
+		return nil
+	}
+	r.fact("fills-causal", "With the data cut off at %s, the account made the same fills up to then (%s).", r.formatTime(until-1), figure.Count(n))
+	return nil
+}
+
+func fillOrder(f backtest.Fill, t int64) int { return int(min(max(f.Time-t, -1), 1)) }
+
+func sameSignal(a, b backtest.Signal) bool {
+	for _, s := range []*backtest.Signal{&a, &b} {
+		for _, price := range []*float64{&s.ChartPrice, &s.VoidPrice, &s.Stop, &s.Target, &s.ATR, &s.Rank} {
+			if math.IsNaN(*price) {
+				*price = math.Inf(-1) // NaN stands for none, and is not equal to itself
+			}
+		}
+	}
+	return a == b
+}
+
+func (r *run) checkAccount() error {
+	res := r.result
+	if err := res.Reconcile(); err != nil {
+		r.evidence.SelfCheckFailed = true
+		r.risk("unreconciled", "The account does not reconcile: %v. This is a fault in chanlun; please report it.", err)
+		return nil
+	}
+	r.fact("reconciled", "The account reconciles, recomputed from its fills: %s at the start, %s realised and %s unrealised make %s.",
+		money(res.InitialCash), money(res.Realised), money(res.Unrealised), money(res.FinalEquity))
+	return nil
+}
+
+func money(d backtest.Decimal) string { return figure.Group(d.Big().StringFixed(2)) }

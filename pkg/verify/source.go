@@ -1,0 +1,149 @@
+package verify
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/parallel"
+	"github.com/chanlun-go/chanlun/internal/snapshot"
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+// describeData says what the bars are, and what is wrong with them.
+func (r *run) describeData() error {
+	all := r.drawn
+	if r.tradeOn != nil {
+		all, r.report.Data.TradedOn = append(slices.Clone(all), r.tradeOn), r.tradeOn.Symbol
+	}
+	hashes, findings := make([]string, len(all)), make([][]data.Finding, len(all))
+	err := parallel.Each(r.ctx, len(all), func(_, i int) error {
+		hashes[i], findings[i] = all[i].Hash(), slices.Concat(all[i].Findings, data.Inspect(all[i], r.Spec.DataOptions()))
+		return nil
+	})
+
+	d, first := &r.report.Data, r.drawn[0]
+	for _, s := range r.drawn {
+		d.Symbols, d.Bars, d.Synthetic = append(d.Symbols, s.Symbol), d.Bars+s.Len(), d.Synthetic || s.Synthetic
+	}
+	d.Market, d.Period, d.Timezone, d.Supplier = r.config.Market.Preset, first.Period.String(), first.Location.String(), r.Spec.Data.Source
+	d.From, d.To, d.Hash = r.report.Metrics.From, r.report.Metrics.To, hashes[0]
+	if len(all) > 1 {
+		d.Hash = snapshot.Fingerprint(hashes)
+	}
+	for _, level := range r.Spec.Levels {
+		d.Levels = append(d.Levels, level.String())
+	}
+	if d.Levels == nil {
+		d.Levels = []string{d.Period}
+	}
+
+	if d.Synthetic {
+		r.risk("synthetic-data", "These bars are synthetic, so nothing here is evidence about any market. Give real ones with --data.")
+	}
+	for _, fault := range r.skipped {
+		r.risk("file-skipped", "A file was left out, which can bias a portfolio; mend it and rerun: %v", fault)
+	}
+	r.describeFindings(all, findings)
+	r.describeTimes()
+	return err
+}
+
+// riskyNotes are not faults in a file, but can make a backtest wrong.
+var riskyNotes = []string{data.KindJump, data.KindRoll, data.KindForwardAdjusted, data.KindNonPositive}
+
+// describeFindings gives one finding for each kind of fault, and names the checks that found none.
+func (r *run) describeFindings(series []*data.Series, findings [][]data.Finding) {
+	type group struct {
+		first          data.Finding
+		symbol         string
+		symbols, cases int
+		last           int // the latest series counted in symbols
+	}
+	var groups []*group
+	for i, list := range findings {
+		for _, f := range list {
+			at := slices.IndexFunc(groups, func(g *group) bool { return g.first.Kind == f.Kind && g.first.Severity == f.Severity })
+			if at < 0 {
+				at, groups = len(groups), append(groups, &group{first: f, symbol: series[i].Symbol, last: -1})
+			}
+			g := groups[at]
+			if g.cases++; g.last != i {
+				g.symbols, g.last = g.symbols+1, i
+			}
+		}
+	}
+	for _, g := range groups {
+		text := msg.New("%s", g.first.Detail)
+		if g.first.Line > 0 {
+			text = msg.New("%s (line %d)", text, g.first.Line)
+		}
+		if len(series) > 1 {
+			text = msg.New("%s, one of %d such symbols: %s", g.symbol, g.symbols, text)
+		} else if g.cases > 1 {
+			text = msg.New("%s \"chanlun data check\" lists all %d such findings.", text, g.cases)
+		}
+		if g.first.Kind == data.KindUnadjusted {
+			continue // the account knows an index from a stock, and states the risk itself
+		}
+		if g.first.Severity == data.Note && !slices.Contains(riskyNotes, g.first.Kind) {
+			r.assume("data-"+g.first.Kind, "Data: %s", text)
+		} else {
+			r.risk("data-"+g.first.Kind, "Data: %s", text)
+		}
+	}
+
+	var clean []msg.Text
+	for _, check := range []struct {
+		name  msg.Text
+		kinds []string
+	}{
+		{msg.New("missing values"), []string{data.KindMissing, data.KindPlaceholder, data.KindMalformed}},
+		{msg.New("duplicates"), []string{data.KindDuplicate}},
+		{msg.New("rows out of order"), []string{data.KindDisorder}},
+		{msg.New("impossible bars"), []string{data.KindInvalid}},
+		{msg.New("missing bars"), []string{data.KindMissingBars, data.KindAbsentDays, data.KindSuspension, data.KindHours}},
+		{msg.New("spikes"), []string{data.KindSpike}},
+	} {
+		if !slices.ContainsFunc(groups, func(g *group) bool { return slices.Contains(check.kinds, g.first.Kind) }) {
+			clean = append(clean, check.name)
+		}
+	}
+	if clean != nil {
+		r.fact("data-clean", "Looked for in the %s bars, and not found: %s.", figure.Count(r.report.Data.Bars), msg.Join(clean))
+	}
+}
+
+// describeTimes states the zone, the adjustment and how the levels were aligned.
+func (r *run) describeTimes() {
+	d, first := &r.report.Data, r.drawn[0]
+	if d.Supplier != "" {
+		r.assume("data-source", "The bars are true as supplied, by: %s", d.Supplier)
+	} else if !d.Synthetic {
+		r.risk("data-source", "Nobody is named as the source of the bars. State data.source, and compare a few trades with a second source.")
+	}
+	adjusted := r.Spec.Data.Adjusted
+	if adjusted == "" || adjusted == "unknown" {
+		adjusted = cmp.Or(first.Adjustment, "unknown")
+	}
+	if first.ZoneAssumed && first.Period.Intraday() {
+		r.risk("zone-unknown", "Nothing gives the bars' time zone, so days were cut at midnight in the file's own times. Set data.timezone, or market.preset.")
+	}
+	if first.Period.Intraday() {
+		r.assume("data-convention", "Times are in %s (data.timezone), data.label is %s, and data.adjusted is %s.", d.Timezone, first.Label, adjusted)
+	} else {
+		r.assume("data-convention", "Dates are in %s (data.timezone), and data.adjusted is %s.", d.Timezone, adjusted)
+	}
+	switch {
+	case r.Signals != nil:
+	case len(d.Levels) == 1 && d.Levels[0] == d.Period:
+		r.fact("alignment", "There is one level, the data's own %s, so nothing had to be aligned.", d.Period)
+	case r.Spec.Structure.UnfinishedBar == "provisional":
+		r.fact("alignment", "The levels %s were built from the %s bars as they arrived, and %s triggers. A level's unfinished bar took part, as it stood at each moment. Each trade lists its level and signal bar.",
+			msg.Join(d.Levels), d.Period, d.Levels[0])
+	default:
+		r.fact("alignment", "The levels %s were built from the %s bars as they arrived, and %s triggers. A level's bar was unknown until it closed. Each trade lists its level and signal bar.",
+			msg.Join(d.Levels), d.Period, d.Levels[0])
+	}
+}
