@@ -2,8 +2,6 @@ package market
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -104,33 +102,6 @@ func TestTablesAreInOrder(t *testing.T) {
 	for class, history := range tables().commissions {
 		if history[0].From != Always {
 			t.Errorf("%s has no commission before its first date", class)
-		}
-	}
-}
-
-func TestReadPeriods(t *testing.T) {
-	read := func(text string) (map[string]Periods, error) {
-		file := filepath.Join(t.TempDir(), "st.csv")
-		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		return ReadPeriods(file)
-	}
-	periods := must(read("\ufeffFrom,to,name,symbol\n2020/1/2,20200103,x,600000.SH\n2021-01-01,,x,sh600000\n"))[Key("600000")]
-	for date, want := range map[string]bool{"2020-01-01": false, "2020-01-02": true, "2020-01-03": true, "2020-01-04": false, "2030-01-01": true} {
-		if periods.Contain(must(ParseDay(date))) != want {
-			t.Errorf("%s: want %v", date, want)
-		}
-	}
-	for text, want := range map[string]string{
-		"":                                        `st.csv:1: there is no column "symbol"`,
-		"symbol,from,to\n\n600000,soon,\n":        `st.csv:3: "soon" is not a date`,
-		"symbol,from,to\n1,2020-01-01,\n":         "leading zeros",
-		"symbol,from,to\na,2021-01-01,20200101\n": "swap the dates",
-		"symbol,from,to\na,2021-01-01\n":          "line 2",
-	} {
-		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q gave %v, want %q", text, err, want)
 		}
 	}
 }

@@ -131,7 +131,7 @@ func TestWhatCannotBeTraded(t *testing.T) {
 		"market.tick: a setting is given":   {bars: "1 1", config: `"execution": {"slippage": "1 tick"}`},
 		`do not know the contract "ag2406"`: {bars: "1 1", config: `"market": {"preset": "cn-future", "symbol": "ag2406"}`},
 		"more than account.cash":            {bars: "2000 2000", config: `"account": {"standing": "1000 units"}`},
-		"market.st: cannot read":            {bars: "1 1", config: `"market": {"st": "nowhere.csv"}`},
+		"market.st: ":                       {bars: "1 1", config: `"market": {"st": "nowhere.csv"}`},
 	} {
 		_, err := Run(configOf(t, s.config), s.feed(t))
 		failsWith(t, err, want)

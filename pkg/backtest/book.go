@@ -217,7 +217,7 @@ func (b *book) band() (limits band) {
 	return limits
 }
 
-func (b *book) isST() bool { return b.Now.ST || b.st.Contain(b.Today.Number) }
+func (b *book) isST() bool { return b.Now.ST || b.st.contain(b.Today.Number) }
 
 func (b *book) onTick(price float64) Decimal { return fixed.FromFloat(price).Nearest(b.Tick) }
 

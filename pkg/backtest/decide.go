@@ -153,7 +153,7 @@ func (b *book) partOf(held, part Decimal) Decimal {
 }
 
 func (e *engine) enter(b *book, p *plan, s *Signal) Reason {
-	if e.config.Market.Members != "" && !b.members.Contain(b.Today.Number) {
+	if e.config.Market.Members != "" && !b.members.contain(b.Today.Number) {
 		return NotAMember
 	}
 	broken := s.Reason != structure.NoReason

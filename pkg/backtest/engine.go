@@ -2,6 +2,7 @@ package backtest
 
 import (
 	"math"
+	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/pkg/data"
@@ -52,6 +53,14 @@ const (
 	everything         // each order and firing once, as it last stood
 	changes            // an order or firing again at each change
 )
+
+// roomy doubles a full log. Left to append, a long one is copied five times over as it grows.
+func roomy[T any](log []T) []T {
+	if len(log) < cap(log) {
+		return log
+	}
+	return slices.Grow(log, len(log))
+}
 
 // tally counts what the funnel, the ladder and the notes report.
 type tally struct {

@@ -166,7 +166,7 @@ func (e *engine) post(b *book, t *ticket, x *execution) {
 	e.Tally.Fills++
 	e.Guard.Refusals = 0
 	if e.keeps != nothing {
-		e.log.Fills = append(e.log.Fills, Fill{
+		e.log.Fills = append(roomy(e.log.Fills), Fill{
 			Order: t.ID, Feed: b.feed, Bar: b.Bar, Time: b.Now.Time, Action: t.Action, Purpose: t.Purpose, Maker: x.maker,
 			Quantity: x.quantity, Price: x.price, Fees: x.fees, Tax: x.tax, Slippage: slippage,
 		})
@@ -226,7 +226,7 @@ func (e *engine) close(b *book, why Purpose) {
 	if e.keeps != nothing {
 		h.Gross, h.Quantity = h.Flow.Add(h.Slippage), h.Entered
 		h.ExitBar, h.ExitTime, h.ExitPrice = b.Bar, b.Now.Time, rounded(h.Proceeds/(h.Exited*b.multiplier))
-		e.log.Trades = append(e.log.Trades, Trade{h.Position, why})
+		e.log.Trades = append(roomy(e.log.Trades), Trade{h.Position, why})
 	}
 	*h = holding{}
 }

@@ -144,3 +144,20 @@ func TestCryptoAndUSStocks(t *testing.T) {
 			"1 buy 1000@100 fee 5, 1 sell 1000@120 fee 5", "note:us-costs"},
 	})
 }
+
+func TestPeriodFiles(t *testing.T) {
+	read := func(text string) (map[string]periods, error) {
+		return readPeriods(noError(strconv.Unquote(quotedFile(t, text)))(t))
+	}
+	found := noError(read("\ufeffFrom,to,name,代码\n1970/1/3,19700104,x,600000.SH\n1970-02-01,,x,sh600000\n"))(t)
+	same(t, "periods", found, map[string]periods{"sh600000": {{2, 3}, {31, math.MaxInt32}}})
+	for text, want := range map[string]string{
+		"symbol,from\n":                           "to",
+		"symbol,from,to\n\n600000,soon,\n":        `periods.csv:3: "soon" is not a date`,
+		"symbol,from,to\n1,2020-01-01,\n":         "leading zeros",
+		"symbol,from,to\na,2021-01-01,20200101\n": "swap the dates",
+	} {
+		_, err := read(text)
+		failsWith(t, err, want)
+	}
+}

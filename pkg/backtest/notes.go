@@ -131,7 +131,7 @@ func (b *book) reliesOn(unconfirmed []string, bar int, day int32) bool {
 	return slices.ContainsFunc(unconfirmed, func(figure string) bool {
 		switch figure {
 		case "st":
-			return b.series.ST != nil && b.series.ST[bar] || b.st.Contain(day)
+			return b.series.ST != nil && b.series.ST[bar] || b.st.contain(day)
 		case "listing":
 			return day == b.listed
 		}

@@ -34,7 +34,7 @@ const (
 type terms struct {
 	market.Instrument
 	market.Rules
-	st, members  market.Periods
+	st, members  periods
 	listed       int32 // the listing day, or market.Never
 	fundingEvery int64 // milliseconds; 0 where there is no funding
 	funding      float64
@@ -48,23 +48,6 @@ type terms struct {
 	tick, multiplier, margin, maintenance float64
 	volumeUnit                            float64
 	narrowest                             float64 // the least limit of any date
-}
-
-// periodFiles holds the tables that market.st and market.members name; nil where none is named.
-type periodFiles struct{ st, members map[string]market.Periods }
-
-func readPeriodFiles(m Market) (files periodFiles, err error) {
-	if m.ST != "" {
-		if files.st, err = market.ReadPeriods(m.ST); err != nil {
-			return files, &setting.Error{Key: "market.st", Cause: err}
-		}
-	}
-	if m.Members != "" {
-		if files.members, err = market.ReadPeriods(m.Members); err != nil {
-			return files, &setting.Error{Key: "market.members", Cause: err}
-		}
-	}
-	return files, nil
 }
 
 func newTerms(c *Config, files periodFiles, symbol string, info data.Info, level realism) (terms, error) {

@@ -39,7 +39,7 @@ func (e *engine) place(b *book, at int, t *ticket) {
 		b.Tickets = slices.Insert(b.Tickets, at, *t)
 	}
 	if e.keeps != nothing {
-		e.log.Orders = append(e.log.Orders, t.Order)
+		e.log.Orders = append(roomy(e.log.Orders), t.Order)
 	}
 }
 
@@ -77,7 +77,7 @@ func (e *engine) move(t *ticket, next State) {
 	case everything:
 		e.log.Orders[t.ID-1] = t.Order
 	case changes:
-		e.log.Orders = append(e.log.Orders, t.Order)
+		e.log.Orders = append(roomy(e.log.Orders), t.Order)
 	}
 }
 
