@@ -175,7 +175,10 @@ func (l *layout) closeComesFirst(sample []row, first int, order [4]int) bool {
 			asRead, exchanged = asRead+math.Abs(b[Open]-a[Close]), exchanged+math.Abs(b[Close]-a[Open])
 		}
 	}
-	return len(sample) >= 10 && exchanged*2 < asRead
+	if order == priceOrders[0] { // so usual that it takes strong evidence to doubt it
+		return len(sample) >= 10 && exchanged*2 < asRead
+	}
+	return exchanged < asRead
 }
 
 func (l *layout) sampleTime(r row) int64 {

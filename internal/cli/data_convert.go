@@ -62,7 +62,7 @@ func (a *app) convert(path string, to data.Period) ([]*data.Series, error) {
 		}
 		a.tellFindings(bars, bars.Findings, len(all) > 1)
 		if to != 0 && to != bars.Period {
-			if all[i], err = a.resample(bars, to, len(all) > 1); err != nil {
+			if all[i], err = a.resample(bars, to, options, len(all) > 1); err != nil {
 				return nil, err
 			}
 		}
@@ -70,16 +70,22 @@ func (a *app) convert(path string, to data.Period) ([]*data.Series, error) {
 	return all, nil
 }
 
-func (a *app) resample(bars *data.Series, to data.Period, several bool) (*data.Series, error) {
-	source := *bars
+func (a *app) resample(bars *data.Series, to data.Period, options data.Options, several bool) (_ *data.Series, err error) {
+	source := new(*bars)
 	source.Findings = nil
-	out, unfinished, err := data.Resample(&source, to)
+	if to > data.Day && (bars.PreClose != nil || bars.AdjFactor != nil) { // a week may span an ex-rights day
+		options.Adjusted = cmp.Or(bars.Adjustment, options.Adjusted)
+		if source, err = data.Adjust(source, options); err != nil {
+			return nil, err
+		}
+	}
+	out, unfinished, err := data.Resample(source, to)
 	if err != nil {
 		return nil, err
 	}
 	a.tellFindings(out, out.Findings, several)
 	if bars.LabelAssumed && bars.Period.Intraday() && bars.Calendar.Label() == "" {
-		a.note(msg.New("Each time was taken as its bar's %s; data.label says otherwise.", bars.Label))
+		a.note(msg.New("The file does not say which end of a bar its times name; data.label was taken to be %s.", bars.Label))
 	}
 	if unfinished {
 		a.warn("the last bar of %s, %s, is unfinished: the data ends before it closes", out.Symbol, out.FormatTime(out.Time[out.Len()-1]))

@@ -93,15 +93,23 @@ func (p *Period) UnmarshalText(text []byte) (err error) {
 func detectPeriod(times []int64) Period {
 	const stretches, length = 8, 128
 	merit := make(map[Period]int, 8)
-	stride := max(length, len(times)/stretches)
+	stride, intradayLead := max(length, len(times)/stretches), 0
 	for from := 1; from < len(times); from += stride {
 		for i := from; i < min(from+length, len(times)); i++ {
-			merit[nominalStep(Period(times[i]-times[i-1]))]++
+			step := nominalStep(Period(times[i] - times[i-1]))
+			if merit[step]++; step.Intraday() {
+				intradayLead += 3
+			} else if step > 0 {
+				intradayLead--
+			}
 		}
 	}
 	delete(merit, 0)
 	var period Period
 	for _, step := range slices.Sorted(maps.Keys(merit)) {
+		if step >= Day && intradayLead > 0 { // a quarter of the steps are shorter, so these are nights and weekends
+			break
+		}
 		if step >= Day || Day%step == 0 && step != 45*Minute {
 			merit[step] *= 2
 		}

@@ -18,7 +18,7 @@ import (
 // Record returns the bars as an Arrow record whose time and number columns share the series' memory.
 // It has the columns that the series has, named as in files; a missing value is NaN, not null.
 func (s *Series) Record() arrow.Record {
-	return s.record(s.fields(), s.Time, s.Location.String(), s.Info)
+	return s.record(s.fields(), s.Time, s.Location.String(), s.meta())
 }
 
 // fields lists the columns that s has, other than the time.
@@ -46,7 +46,7 @@ func (c *Columns) flagsOf(field barfile.Field) []bool {
 }
 
 // record returns the given fields, whether or not s has them. Times without a zone are wall times.
-func (s *Series) record(fields []barfile.Field, times []int64, zone string, info Info) arrow.Record {
+func (s *Series) record(fields []barfile.Field, times []int64, zone string, meta barfile.Meta) arrow.Record {
 	view := func(dataType arrow.DataType, bytes []byte) arrow.Array {
 		return array.MakeFromData(array.NewData(dataType, s.Len(), []*memory.Buffer{nil, memory.NewBufferBytes(bytes)}, nil, 0, 0))
 	}
@@ -73,14 +73,17 @@ func (s *Series) record(fields []barfile.Field, times []int64, zone string, info
 		}
 		columns, schema = append(columns, column), append(schema, arrow.Field{Name: field.String(), Type: column.DataType()})
 	}
-	return array.NewRecord(arrow.NewSchema(schema, info.meta().Metadata()), columns, int64(s.Len()))
+	return array.NewRecord(arrow.NewSchema(schema, meta.Metadata()), columns, int64(s.Len()))
 }
 
 // meta is what a file should remember of the bars. An assumption is not stored as a fact.
-func (i Info) meta() barfile.Meta {
-	meta := barfile.Meta{Symbol: i.Symbol, Period: i.Period.String(), Adjusted: string(i.Adjustment), Synthetic: i.Synthetic}
-	if !i.LabelAssumed {
-		meta.Label = string(i.Label)
+func (s *Series) meta() barfile.Meta {
+	meta := barfile.Meta{Symbol: s.Symbol, Period: s.Period.String(), Adjusted: string(s.Adjustment), Synthetic: s.Synthetic}
+	if !s.LabelAssumed {
+		meta.Label = string(s.Label)
+	}
+	if s.Factor != nil { // Adjust has made the prices raw
+		meta.Adjusted = string(Unadjusted)
 	}
 	return meta
 }

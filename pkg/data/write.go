@@ -56,20 +56,20 @@ func WriteAll(w io.Writer, all []*Series, format Format) error {
 	if len(all) == 0 {
 		return msg.Errorf("there are no bars")
 	}
-	first, fields := *all[0], []barfile.Field(nil)
+	first, meta, fields := all[0], all[0].meta(), []barfile.Field(nil)
 	for _, s := range all {
 		if s.Period != first.Period || s.Location.String() != first.Location.String() || s.Period.Intraday() && s.Label != first.Label {
 			return msg.Errorf("%s and %s differ in period, zone or label, and cannot share a file; convert them separately", first.Symbol, s.Symbol)
 		}
-		fields, first.Synthetic = append(fields, s.fields()...), first.Synthetic || s.Synthetic
-		if s.Adjustment != first.Adjustment {
-			first.Adjustment = ""
+		fields, meta.Synthetic = append(fields, s.fields()...), meta.Synthetic || s.Synthetic
+		if s.meta().Adjusted != meta.Adjusted {
+			meta.Adjusted = ""
 		}
 	}
 	if len(all) > 1 {
-		fields, first.Symbol = append(fields, barfile.Symbol), ""
+		fields, meta.Symbol = append(fields, barfile.Symbol), ""
 	}
-	if first.Synthetic && format == CSV { // a column survives sorting, cutting and spreadsheets, as a comment would not
+	if meta.Synthetic && format == CSV { // a column survives sorting, cutting and spreadsheets, as a comment would not
 		fields = append(fields, barfile.Synthetic)
 	}
 	slices.Sort(fields)
@@ -77,22 +77,22 @@ func WriteAll(w io.Writer, all []*Series, format Format) error {
 	case CSV:
 		return writeCSV(w, all, fields)
 	case Parquet:
-		return barfile.WriteParquet(w, records(all, fields, first.Info))
+		return barfile.WriteParquet(w, records(all, fields, meta))
 	case Arrow:
-		return barfile.WriteArrow(w, records(all, fields, first.Info))
+		return barfile.WriteArrow(w, records(all, fields, meta))
 	}
 	return msg.Errorf("%q is not a format; use csv, parquet or arrow", format)
 }
 
 // records returns the series under one schema. Times whose zone was only assumed are written without
 // one, so that a market named later reads them on its own clock.
-func records(all []*Series, fields []barfile.Field, shared Info) (records []arrow.Record) {
+func records(all []*Series, fields []barfile.Field, meta barfile.Meta) (records []arrow.Record) {
 	for _, s := range all {
-		record := s.record(fields, s.Time, s.Location.String(), shared)
-		if shared.ZoneAssumed {
-			record = s.record(fields, s.wallTimes(), "", shared)
+		if all[0].ZoneAssumed {
+			records = append(records, s.record(fields, s.wallTimes(), "", meta))
+		} else {
+			records = append(records, s.record(fields, s.Time, s.Location.String(), meta))
 		}
-		records = append(records, record)
 	}
 	return records
 }
