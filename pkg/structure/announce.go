@@ -7,29 +7,45 @@ type ledger struct {
 	Final int32 // the entries before this are final
 }
 
-// show announces that object number n, counting from 1, is now want.
-func (e *Engine) show(l *ledger, n int32, want *Event) {
+// entry returns the announced state of object number n, counting from 1, which starts at a bar; or
+// nil if it is final. If the object announced under that number started elsewhere, it is withdrawn.
+func (e *Engine) entry(l *ledger, n, from int32) *Event {
 	if n--; n < l.Final {
-		return
+		return nil
 	}
 	for l.Shown.end() <= n {
-		l.Shown.add().ID = 0
+		*l.Shown.add() = Event{}
 	}
 	shown := l.Shown.at(n)
-	if shown.ID != 0 && shown.From != want.From {
+	if shown.From != from {
 		e.withdraw(shown, Redrawn)
 	}
-	want.ID = shown.ID
-	switch {
-	case want.ID == 0:
-		want.ID = e.newID(want.Layer)
-		e.emit(want, Formed)
-	case *want != *shown:
-		e.emit(want, Moved)
-	default:
+	return shown
+}
+
+// announce reports an entry that is new or has been changed.
+func (e *Engine) announce(shown *Event) {
+	if shown.ID != 0 {
+		e.emit(shown, Moved)
 		return
 	}
-	*shown = *want
+	shown.ID = e.newID(shown.Layer)
+	e.emit(shown, Formed)
+}
+
+// show announces that object number n is now want.
+func (e *Engine) show(l *ledger, n int32, want *Event) {
+	if shown := e.entry(l, n, want.From); shown != nil {
+		if want.ID = shown.ID; want.ID == 0 || !shown.sameExtent(want) {
+			*shown = *want
+			e.announce(shown)
+		}
+	}
+}
+
+func (e *Event) sameExtent(o *Event) bool {
+	return e.To == o.To && e.Count == o.Count && e.Ref == o.Ref && e.Up == o.Up && e.Relation == o.Relation &&
+		e.Low == o.Low && e.High == o.High && e.ZD == o.ZD && e.ZG == o.ZG
 }
 
 // hide announces that there is no object number n.
@@ -54,12 +70,11 @@ func (e *Engine) finish(l *ledger, count int32) {
 	}
 	for ; l.Final < count; l.Final++ {
 		if l.Final == l.Shown.end() {
-			l.Shown.add().ID = 0
+			*l.Shown.add() = Event{}
 		} else if shown := l.Shown.at(l.Final); shown.ID != 0 {
 			e.emit(shown, Final)
 		}
 	}
-	l.Shown.forget(count - 2) // a point may rest on either of the last two pivots
 }
 
 // id returns the ID of object number n, or 0.
@@ -79,100 +94,126 @@ func (e *Engine) withdraw(shown *Event, why Reason) {
 
 // reread runs the fold of pivots and points from a turn on, and announces the pivots and trends.
 func (e *Engine) reread(t *tier, from int32) {
-	d, end := &e.dialect, t.Turns.end()
 	t.Readings.cut(from)
-	for n := from; n < end; n++ {
+	opened := from == 0 // whether another pivot than the one announced last may now be the newest
+	for n, end := from, t.Turns.end(); n < end; n++ {
 		r := t.Readings.add()
-		if n > 0 {
-			*r = *t.Readings.at(n - 1)
+		if n == 0 {
+			r.start(t)
+			continue
 		}
-		e.found = r.read(t, n, d, e.found)
+		*r = *t.Readings.at(n - 1)
+		number := r.Pivot.Number
+		e.found = r.read(t, n, &e.dialect, e.found)
+		opened = opened || r.Pivot.Number != number
 	}
-	var pivots, trends int32
-	for n := max(from-1, 0); n < end; n++ {
-		if r := t.Readings.at(n); r.Pivot.Number > 0 && (n == end-1 || t.Readings.at(n+1).Pivot.Number != r.Pivot.Number) {
-			pivots = r.Pivot.Number
-			e.showPivot(t, &r.Pivot)
-			trends = e.showTrends(t, r, n, n == end-1)
-		}
-	}
-	e.limit(&t.Trends, trends)
-	e.limit(&t.Expansions, pivots)
-	e.limit(&t.Upgrades, pivots)
-	e.limit(&t.Pivots, pivots)
-}
-
-func (e *Engine) showPivot(t *tier, p *pivot) {
-	rules := &e.dialect.pivots[t.On]
-	event := p.event(t.On)
-	e.show(&t.Pivots, p.Number, &event)
-	if rules.upgrade && p.Last-p.First >= upgradeLegs && !p.Joined {
-		event = p.upgraded(t.On)
-		event.Ref = t.Pivots.id(p.Number)
-		e.show(&t.Upgrades, p.Number, &event)
-	} else {
-		e.hide(&t.Upgrades, p.Number)
-	}
-	if !rules.expansion || p.Relation != Expansion {
-		e.hide(&t.Expansions, p.Number)
+	if opened || t.Readings.last().Pivot.Number != t.Pivots.Shown.end() {
+		e.showAllPivots(t, from)
 		return
 	}
-	event = p.expanded(t.On)
-	event.Ref = t.Pivots.id(p.Number)
-	if e.show(&t.Expansions, p.Number, &event); t.Expansions.id(p.Number) != 0 {
-		e.noteExpansion(t.Pivots.id(p.Number - 1))
+	p := &t.Readings.last().Pivot
+	if p.Stamp != t.PivotStamp {
+		e.showPivot(t, p)
+	}
+	if p.TrendStamp != t.TrendStamp {
+		e.showTrends(t, p, true)
 	}
 }
 
-// showTrends announces the trend before r's pivot, if that is whole, and for the newest reading the
-// one that holds it. It returns the number of trends.
-func (e *Engine) showTrends(t *tier, r *reading, n int32, newest bool) int32 {
-	if r.Trend.Number > 0 && !r.Trend.continues(&r.Pivot) {
-		event := r.Trend.event(t.On)
-		e.show(&t.Trends, r.Trend.Number, &event)
+// showAllPivots announces every pivot that the readings from a turn on may have changed, and their trends.
+func (e *Engine) showAllPivots(t *tier, from int32) {
+	var count int32
+	for n, end := max(from-1, 0), t.Turns.end(); n < end; n++ {
+		if p := &t.Readings.at(n).Pivot; p.Number > 0 && (n == end-1 || t.Readings.at(n+1).Pivot.Number != p.Number) {
+			count = p.Number
+			e.showPivot(t, p)
+			e.showTrends(t, p, n == end-1)
+		}
 	}
-	if !newest {
-		return 0
+	if count == 0 {
+		e.limit(&t.Trends, 0)
+		t.PivotStamp, t.TrendStamp = 0, 0
 	}
-	reach := r.Pivot.Reach
-	for i := n - 2; i <= n; i++ {
-		turn := t.Turns.at(i)
-		reach[turn.Side&1].include(turn)
+	e.limit(&t.Expansions, count)
+	e.limit(&t.Upgrades, count)
+	e.limit(&t.Pivots, count)
+}
+
+// showPivot announces a pivot, and those one level up that it makes.
+func (e *Engine) showPivot(t *tier, p *pivot) {
+	t.PivotStamp = p.Stamp
+	o := t.origin(p)
+	shown := e.entry(&t.Pivots, p.Number, o.From)
+	if shown == nil {
+		return
 	}
-	current := r.Trend.with(&r.Pivot, &reach)
-	event := current.event(t.On)
-	e.show(&t.Trends, current.Number, &event)
-	return current.Number
+	legs, related := p.Last-p.First, shown.Relation
+	if shown.ID == 0 || shown.To != p.To || !p.drawnAs(shown) {
+		p.draw(shown, o, t.On)
+		e.announce(shown)
+	}
+	rules := &e.dialect.pivots[t.On]
+	switch {
+	case !rules.upgrade || legs < upgradeLegs || p.Joined:
+		e.hide(&t.Upgrades, p.Number)
+	case o.Higher.Stamp != t.UpgradeStamp || t.Upgrades.id(p.Number) == 0:
+		t.UpgradeStamp = o.Higher.Stamp
+		e.show(&t.Upgrades, p.Number, o.upgraded(t.On, shown.ID))
+	}
+	if rules.expansion && p.Relation == Expansion && related != Expansion {
+		e.noteExpansion(t.Pivots.id(p.Number-1), &o.Previous.Zone)
+	}
+	if rules.expansion && p.Relation == Expansion && p.Closed {
+		higher := p.expanded(o, t.On, shown.ID)
+		e.show(&t.Expansions, p.Number, &higher)
+	} else {
+		e.hide(&t.Expansions, p.Number)
+	}
+}
+
+// showTrends announces the trend before a pivot, if that is whole, and for the newest pivot the trend that holds it.
+func (e *Engine) showTrends(t *tier, p *pivot, newest bool) {
+	o := t.origin(p)
+	if o.Trend.Number > t.Trends.Final && !o.Trend.continues(p) {
+		e.showTrend(t, &o.Trend)
+	}
+	if newest {
+		current := o.Trend
+		current.take(p, o.Side, &p.Furthest)
+		e.showTrend(t, &current)
+		e.limit(&t.Trends, current.Number)
+		t.TrendStamp = p.TrendStamp
+	}
+}
+
+func (e *Engine) showTrend(t *tier, trend *trend) {
+	if shown := e.entry(&t.Trends, trend.Number, trend.From); shown != nil && (shown.ID == 0 || !trend.drawnAs(shown)) {
+		trend.draw(shown, t.On)
+		e.announce(shown)
+	}
 }
 
 // settle announces as final whatever rests only on the turns before this one.
 func (e *Engine) settle(t *tier, final int32) {
-	if !e.options.StrokesOnly && final > t.Read {
-		rules := &e.dialect.pivots[t.On]
-		for ; t.Read < final; t.Read++ {
-			r := t.Readings.at(t.Read)
-			p := &r.Pivot
-			whole := p.Closed && (!rules.joinZones && !rules.joinRanges || p.First < r.Segment.Start)
-			if !whole {
-				e.finishPivots(t, p.Number-1)
-				e.finish(&t.Trends, r.Trend.Number-1)
-				continue
-			}
-			e.finishPivots(t, p.Number)
-			if !r.Trend.continues(p) {
-				e.finish(&t.Trends, r.Trend.Number)
-			}
+	if t.Read = final; e.options.StrokesOnly {
+		return
+	}
+	r, rules := t.Readings.at(final-1), &e.dialect.pivots[t.On]
+	p := &r.Pivot
+	whole := p.Closed && (!rules.joinZones && !rules.joinRanges || p.First < r.Segment.Start)
+	pivots := p.Number - 1
+	if whole {
+		pivots++
+	}
+	if pivots > t.Pivots.Final {
+		e.finish(&t.Pivots, pivots)
+		e.finish(&t.Upgrades, pivots)
+		e.finish(&t.Expansions, pivots)
+		if before := &t.origin(p).Trend; whole && !before.continues(p) {
+			e.finish(&t.Trends, before.Number)
+		} else {
+			e.finish(&t.Trends, before.Number-1)
 		}
-		t.Readings.forget(final - 1)
 	}
 	e.finishPoints(&t.Points, final)
-	e.finishPoints(&t.Ends, t.Fixed)
-}
-
-func (e *Engine) finishPivots(t *tier, count int32) {
-	if count > t.Pivots.Final {
-		e.finish(&t.Pivots, count)
-		e.finish(&t.Upgrades, count)
-		e.finish(&t.Expansions, count)
-	}
 }

@@ -11,59 +11,57 @@ const batchSize = 512
 //
 // Bars are numbered here from 1, so that 0 can stand for a bar of an earlier batch.
 type batch struct {
-	turned [batchSize]openCandle // the candle as it stood when each fractal was completed
-	sides  [batchSize]int8       // of the open candle after each bar: -1 if falling
-	areas  [2 * batchSize][2]float64
+	candles [2 * batchSize]rawRange                // the open candle after each bar
+	areas   [2 * batchSize][2]float64              // MACD's, after each bar
+	turns   [batchSize]struct{ bar, candle int32 } // for each fractal: the last bar and number of its middle candle
 
 	highs, lows []float64 // nil outside the fast path
 	first       int32     // the number of the batch's first bar
 	checked     int       // bars already compared with the watched prices
 }
 
-// openCandle is a candle in the merge loop. Prices are the bits of floats that are not negative,
-// which order as the floats do.
-type openCandle struct {
-	high, low            int64
-	bar, extreme, number int32
+// rawRange holds the bits of a low and a high that are not negative, which order as the prices do.
+type rawRange [2]int64
+
+const signBit = math.MinInt64
+
+func bitsOf(price float64) int64 { return int64(math.Float64bits(price)) }
+func priceOf(bits int64) float64 { return math.Float64frombits(uint64(bits)) }
+
+func (r *rawRange) band() band { return band{priceOf(r[down] ^ signBit), priceOf(r[up])} }
+
+// gather copies the bars into candles, to be merged in place with few registers. It reports false if a price is negative.
+func (b *batch) gather(highs, lows []float64) bool {
+	signs := b.candles[0][down] | b.candles[0][up]
+	candles, lows := b.candles[1:][:len(highs)], lows[:len(highs)]
+	for i := range candles {
+		low := bitsOf(lows[i])
+		candles[i][up], candles[i][down] = bitsOf(highs[i]), low
+		signs |= low
+	}
+	return signs >= 0
 }
 
-// mergeAll merges bars into the open candle, and returns the number of fractals.
+// mergeAll merges bars into the candle in place 0, and returns the number of fractals and of the open candle.
 // Masks are 0 or -1. Once the direction is known, "rising takes the greater, falling the lesser"
 // is right for a new candle and a merged one alike.
-func (b *batch) mergeAll(open *openCandle, falling int64, highs, lows []float64) int {
-	high, low, extreme, number := open.high, open.low, int64(0), int64(open.number)
-	var found int64
-	lows = lows[:len(highs)]
-	for i := range highs {
-		turned := &b.turned[found&(batchSize-1)]
-		turned.high, turned.low, turned.bar, turned.extreme, turned.number = high, low, int32(i), int32(extreme), int32(number)
-		dh, dl := high-int64(math.Float64bits(highs[i])), low-int64(math.Float64bits(lows[i]))
+func (b *batch) mergeAll(falling int64, number int32, count int) (fractals int, _ int32) {
+	high, low := b.candles[0][up], b.candles[0][down]
+	for i := 0; i < count && i < batchSize; i++ {
+		turn := &b.turns[fractals&(batchSize-1)]
+		turn.bar, turn.candle = int32(i), number
+		bar := &b.candles[i+1]
+		dh, dl := high-bar[up], low-bar[down]
 		above, below := (dh&dl)>>63, (-dh&-dl)>>63
-		number -= above | below
 		now := falling&^above | below
-		found -= now ^ falling
+		fractals -= int(now ^ falling)
+		number -= int32(above | below)
 		falling = now
-		b.sides[i&(batchSize-1)] = int8(now)
-		if dh&^now|-dl&now < 0 {
-			extreme = int64(i) + 1
-		}
 		high -= dh & (dh>>63 ^ now)
 		low -= dl & (dl>>63 ^ now)
+		bar[up], bar[down] = high, low
 	}
-	*open = openCandle{high, low, 0, int32(extreme), int32(number)}
-	return int(found)
-}
-
-// signs returns the union of the prices' bits, which is negative if any of them is.
-func signs(prices []float64) int64 {
-	var bits uint64
-	for ; len(prices) >= 4; prices = prices[4:] {
-		bits |= math.Float64bits(prices[0]) | math.Float64bits(prices[1]) | math.Float64bits(prices[2]) | math.Float64bits(prices[3])
-	}
-	for _, price := range prices {
-		bits |= math.Float64bits(price)
-	}
-	return int64(bits)
+	return fractals, number
 }
 
 // measureAll advances MACD and records its areas after each bar.
@@ -84,46 +82,85 @@ func (b *batch) measureAll(g *gauge, closes []float64) {
 // runBatch takes in up to batchSize bars by the fast path, and reports false, having done nothing, if they do not suit it.
 func (e *Engine) runBatch(highs, lows, closes []float64) bool {
 	b, c := e.batch, &e.state.Candle
-	open := openCandle{high: int64(math.Float64bits(c.Range.high())), low: int64(math.Float64bits(c.Range.low())), number: c.Number}
-	if signs(lows)|open.low|open.high < 0 {
+	b.candles[0], b.areas[0] = rawRange{bitsOf(c.Range.low()), bitsOf(c.Range.high())}, c.Mark.Force
+	if !b.gather(highs, lows) {
 		return false
 	}
-	fractals := b.mergeAll(&open, int64(c.Side)-1, highs, lows)
-	b.areas[0] = c.Mark.Force
+	fractals, number := b.mergeAll(int64(c.Side)-1, c.Number, len(highs))
 	if e.measures {
 		b.measureAll(&e.state.Gauge, closes)
 	}
 	b.highs, b.lows, b.first, b.checked = highs, lows, e.state.Bars, 0
-	var f fractal
-	for i := range b.turned[:fractals] {
-		turned := &b.turned[i]
-		b.describe(&f, turned, c)
-		e.now = b.first + turned.bar
-		e.judge(&f)
-		c.Side = c.Side.other()
-	}
+	e.judgeAll(b, fractals)
 	e.state.Bars += int32(len(highs))
 	e.now = e.state.Bars
 	e.catchUp()
 	b.highs, b.lows = nil, nil
-	b.describe(&f, &open, c)
-	c.Range, c.Number = bandOf(math.Float64frombits(uint64(open.low)), math.Float64frombits(uint64(open.high))), open.number
-	c.Extreme, c.Mark = f.Bar, f.Mark
+	c.Range, c.Number = b.candles[len(highs)].band(), number
+	if at := b.extreme(len(highs), c.Side); at > 0 {
+		c.Extreme, c.Mark.Force = b.first+int32(at)-1, b.areas[at]
+	}
 	return true
 }
 
-// describe fills in the fractal whose middle candle is turned. c has its side, and the open candle before the batch.
-func (b *batch) describe(f *fractal, turned *openCandle, c *candle) {
-	const sign = math.MinInt64
-	falling := int64(c.Side) - 1
-	swap := (turned.high ^ turned.low) & falling
-	f.Tip = math.Float64frombits(uint64(turned.high ^ swap ^ falling&sign))
-	f.Base = math.Float64frombits(uint64(turned.low ^ swap ^ falling&sign))
-	f.Bar, f.Candle, f.Side, f.Mark.Force = b.first+turned.extreme-1, turned.number, c.Side, b.areas[turned.extreme&(2*batchSize-1)]
-	if turned.extreme == 0 {
-		f.Bar = c.Extreme
+// extreme returns the first bar at which the candle that is open after bar last reached its leading edge.
+// The candle before it has another, so the search cannot stray.
+func (b *batch) extreme(last int, s side) int {
+	const mask = len(b.candles) - 1
+	tip := b.candles[last&mask][s&1]
+	for last > 0 && b.candles[(last-1)&mask][s&1] == tip {
+		last--
 	}
+	return last
 }
+
+// judgeAll hands the batch's fractals to the stroke layer.
+func (e *Engine) judgeAll(b *batch, count int) {
+	const mask = len(b.candles) - 1
+	c, s := &e.state.Candle, &e.state.Strokes
+	f := fractal{Side: c.Side}
+	for _, turn := range b.turns[:count] {
+		middle, flip := &b.candles[int(turn.bar)&mask], (int64(f.Side)-1)&signBit
+		f.Tip, f.Base, f.Candle = priceOf(middle[f.Side&1]^flip), priceOf(middle[f.Side.other()&1]^flip), turn.candle
+		e.now = b.first + turn.bar
+		if e.options.Trace != nil || !s.ignores(&f, e.now) {
+			at := b.extreme(int(turn.bar), f.Side)
+			f.Bar, f.Mark.Force = b.first+int32(at)-1, b.areas[at&mask]
+			if at == 0 {
+				f.Bar = c.Extreme
+			}
+			e.judge(&f)
+		}
+		f.Side = f.Side.other()
+	}
+	c.Side = f.Side
+}
+
+// mergePlain is merge for one bar, under the rules that Run's fast path takes and by its method.
+func (e *Engine) mergePlain(b *Bar) {
+	c := &e.state.Candle
+	high, low, falling := bitsOf(c.Range[up]), bitsOf(c.Range[down])^signBit, int64(c.Side)-1
+	dh, dl := high-bitsOf(b.High), low-bitsOf(b.Low)
+	above, below := (dh&dl)>>63, (-dh&-dl)>>63
+	now := falling&^above | below
+	if now != falling {
+		var f fractal
+		f.Tip, f.Base, f.Side = c.Range[c.Side&1], -c.Range[c.Side.other()&1], c.Side
+		if e.options.Trace != nil || !e.state.Strokes.ignores(&f, e.now) {
+			f.Bar, f.Candle, f.Mark.Force = c.Extreme, c.Number, c.Mark.Force
+			e.judge(&f)
+		}
+		c.Side = c.Side.other()
+	}
+	c.Number -= int32(above | below)
+	c.Range[up], c.Range[down] = priceOf(high-dh&(dh>>63^now)), priceOf((low-dl&(dl>>63^now))^signBit)
+	leads, mark, total := (dh&^now|-dl&now)>>63, &c.Mark.Force, &e.state.Gauge.Total.Force
+	c.Extreme ^= (c.Extreme ^ e.now) & int32(leads)
+	mark[down], mark[up] = choose(leads, total[down], mark[down]), choose(leads, total[up], mark[up])
+}
+
+// choose returns a if mask is -1, and b if it is 0.
+func choose(mask int64, a, b float64) float64 { return priceOf(bitsOf(b) ^ (bitsOf(a)^bitsOf(b))&mask) }
 
 // catchUp compares the batch's bars before the current one with the watched prices. Those change
 // only with the strokes, so this is put off until the strokes are about to.
@@ -137,14 +174,12 @@ func (e *Engine) checkBatch(b *batch) {
 	w, now := &e.state.Watch, e.now
 	highs := b.highs[:now-b.first]
 	lows := b.lows[:len(highs)]
-	if w.stale {
-		e.refreshLimits()
-	}
 	floor, ceiling := w.limits.low(), w.limits.high()
 	for i := b.checked; i < len(highs); i++ {
 		if lows[i] <= floor || highs[i] >= ceiling {
 			e.now = b.first + int32(i)
-			e.checkPrices(&band{-lows[i], highs[i]}, side(b.sides[i]+1))
+			candle := b.candles[i+1].band()
+			e.checkPrices(&band{-lows[i], highs[i]}, &candle)
 			floor, ceiling = w.limits.low(), w.limits.high()
 		}
 	}

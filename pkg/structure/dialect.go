@@ -16,6 +16,7 @@ type dialect struct {
 	top     Tier // the highest tier that is reported
 
 	measure           measure
+	byArea            bool // MACD area is all that divergence reads, so a move keeps nothing else
 	divergence        DivergenceRules
 	point             PointRules
 	firstAtSegmentEnd bool
@@ -67,6 +68,7 @@ func newDialect(r Rules) dialect {
 		top:     OnSegment + Tier(r.Recursion),
 
 		measure:           measures[r.Divergence.Measure],
+		byArea:            r.Divergence.Measure == "macd-area" && !r.Divergence.Volume && !r.Divergence.ZeroAxis,
 		divergence:        r.Divergence,
 		point:             r.Point,
 		firstAtSegmentEnd: r.Point.FirstAt == "segment-end",
@@ -105,56 +107,3 @@ func newPivotDialect(r Rules, tier Tier) pivotDialect {
 		joinZones: p.Join == "zones", joinRanges: p.Join == "ranges",
 	}
 }
-
-// side indexes what is kept once for falling legs and bottoms, and once for rising legs and tops.
-type side uint8
-
-const (
-	down side = iota
-	up
-)
-
-func sideOf(rising bool) side {
-	if rising {
-		return up
-	}
-	return down
-}
-
-func (s side) other() side { return s ^ 1 }
-
-// facing returns price with the sign that makes "further in direction s" mean "greater". Rules are
-// written once, for one direction, on such prices. It is its own inverse.
-func (s side) facing(price float64) float64 { return price * [2]float64{-1, 1}[s&1] }
-
-// kind returns buy for the end of a falling leg, and its twin for the end of a rising one.
-func (s side) kind(buy Kind) Kind { return buy + Kind(s) }
-
-// band is a range of prices, as its two edges facing outward: minus its low, and its high.
-type band [2]float64
-
-func bandOf(low, high float64) band { return band{-low, high} }
-
-func (b *band) low() float64  { return -b[down] }
-func (b *band) high() float64 { return b[up] }
-
-func (b *band) widen(o *band) {
-	b[down], b[up] = greater(b[down], o[down]), greater(b[up], o[up])
-}
-
-func (b *band) narrow(o *band) {
-	b[down], b[up] = lesser(b[down], o[down]), lesser(b[up], o[up])
-}
-
-// beyond reports whether b lies wholly past o in direction s. If touching is overlap, it must not touch.
-func (b *band) beyond(o *band, s side, touching bool) bool {
-	near, edge := -b[s.other()&1], o[s&1]
-	return near > edge || !touching && near == edge
-}
-
-func (b *band) overlaps(o *band, touching bool) bool {
-	return !b.beyond(o, up, touching) && !b.beyond(o, down, touching)
-}
-
-func greater(a, b float64) float64 { return max(a, b) }
-func lesser(a, b float64) float64  { return min(a, b) }

@@ -2,7 +2,6 @@ package structure
 
 import (
 	"math"
-	"slices"
 
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
@@ -64,10 +63,19 @@ const plainCandles = 3
 // Reset returns the engine to before its first bar, and keeps its memory for the next series.
 func (e *Engine) Reset() {
 	fresh := state{Gauge: gauge{MACD: NewMACD(e.rules.Divergence.MACD)}}
+	fresh.Strokes.Least = [2]float64{-math.MaxFloat64, -math.MaxFloat64}
 	for on := range tierCount {
-		fresh.Tiers[on].On = on
+		fresh.Tiers[on] = tier{On: on, Turns: window[turn]{-lookBack, blankTurns[:]}, Exposed: unlimited}
 	}
-	e.state.copyFrom(&fresh)
+	e.load(&fresh)
+}
+
+var blankTurns [lookBack]turn
+
+// load makes the engine's state a copy of s.
+func (e *Engine) load(s *state) {
+	e.state.copyFrom(s)
+	e.refreshLimits()
 }
 
 // Bars returns the number of bars taken in, which is the number that the next will have.
@@ -122,7 +130,7 @@ func (e *Engine) Preview(b Bar) []Event {
 		e.preview = &Engine{options: e.options, dialect: e.dialect, plain: e.plain, measures: e.measures, watches: e.watches}
 		e.preview.options.Trace = nil
 	}
-	e.preview.state.copyFrom(&e.state)
+	e.preview.load(&e.state)
 	return e.preview.Push(b)
 }
 
@@ -132,9 +140,13 @@ func (e *Engine) step(b *Bar) {
 	if e.measures {
 		e.state.Gauge.push(b, &e.dialect)
 	}
-	e.merge(b)
-	if w := &e.state.Watch; w.stale || -b.Low >= w.limits[down] || b.High >= w.limits[up] {
-		e.checkPrices(&band{-b.Low, b.High}, e.state.Candle.Side)
+	if c := &e.state.Candle; e.plain && c.Number >= plainCandles && b.Low > 0 && c.Range[down] < 0 {
+		e.mergePlain(b)
+	} else {
+		e.merge(b)
+	}
+	if w := &e.state.Watch; -b.Low >= w.limits[down] || b.High >= w.limits[up] {
+		e.checkPrices(&band{-b.Low, b.High}, &e.state.Candle.Range)
 	}
 }
 
@@ -155,19 +167,15 @@ func (e *Engine) Horizon() int {
 }
 
 func (t *tier) horizon() int32 {
-	oldest := int32(math.MaxInt32)
-	if len(t.Turns.Items) > 0 {
-		oldest = t.Turns.Items[0].Bar
+	if t.Turns.end() == 0 {
+		return math.MaxInt32 // its first turn will be one that the tier below still holds
 	}
+	oldest := t.Turns.Items[0].Bar
 	if len(t.Finders.Items) > 0 {
 		oldest = min(oldest, t.Finders.Items[0].Origin.Bar)
 	}
-	if len(t.Readings.Items) > 0 {
-		r := &t.Readings.Items[0]
-		if r.Trend.Number == 0 {
-			return min(oldest, r.Trend.To)
-		}
-		oldest = min(oldest, r.Trend.From, r.Pivot.Previous.From)
+	if len(t.Origins.Items) > 0 {
+		oldest = min(oldest, t.Origins.Items[0].Trend.From, t.Origins.Items[0].Previous.From)
 	}
 	return oldest
 }
@@ -179,26 +187,17 @@ func (e *Engine) newID(layer Layer) int32 {
 
 // next appends a blank Formed event of the newest bar.
 func (e *Engine) next() *Event {
-	event := e.grow()
+	event := extend(&e.events)
 	*event = Event{Bar: e.now}
 	return event
 }
 
 // emit appends an event about an object.
 func (e *Engine) emit(object *Event, what Type) *Event {
-	event := e.grow()
+	event := extend(&e.events)
 	*event = *object
 	event.Bar, event.Type = e.now, what
 	return event
-}
-
-func (e *Engine) grow() *Event {
-	n := len(e.events)
-	if n == cap(e.events) {
-		e.events = slices.Grow(e.events, max(n, 16))
-	}
-	e.events = e.events[:n+1]
-	return &e.events[n]
 }
 
 // copyFrom makes s equal to o and independent of it, reusing the memory that s has.
@@ -209,14 +208,16 @@ func (s *state) copyFrom(o *state) {
 	for i := range guards {
 		s.Watch.Guards[i] = append(guards[i][:0], o.Watch.Guards[i]...)
 	}
-	s.Watch.expanded, s.Watch.stale = expanded[:0], true
+	s.Watch.expanded = expanded[:0]
 	for on := range s.Tiers {
 		s.Tiers[on].copyFrom(&o.Tiers[on])
 	}
 }
 
 func (t *tier) copyFrom(o *tier) {
-	t.On, t.Fixed, t.Warned, t.Read = o.On, o.Fixed, o.Warned, o.Read
+	t.On, t.Fixed, t.Tidied, t.Warned, t.Read, t.Exposed, t.Clock = o.On, o.Fixed, o.Tidied, o.Warned, o.Read, o.Exposed, o.Clock
+	t.SegmentStamp, t.PivotStamp, t.UpgradeStamp, t.TrendStamp = o.SegmentStamp, o.PivotStamp, o.UpgradeStamp, o.TrendStamp
+	t.Origins.copyFrom(&o.Origins)
 	t.Turns.copyFrom(&o.Turns)
 	t.Finders.copyFrom(&o.Finders)
 	t.Found.copyFrom(&o.Found)

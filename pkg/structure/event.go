@@ -21,7 +21,7 @@ type Bar struct {
 //	stroke   the two ends          the two ends      range         Up
 //	segment  the two ends          the two ends      true range    Up, Count of legs, On
 //	pivot    first and last turn                     DD, GG        ZD, ZG, Count of legs, Relation, Up (entered from below), On
-//	trend    the two ends          the two ends      of its pivots Up, Count of pivots (1: a consolidation), ZD and ZG of the last, On
+//	trend    the two ends          the two ends                    Up, Count of pivots (1: a consolidation), ZD and ZG of the last, On
 //	point    its leg; To is drawn  its leg's ends    its leg's     Kind, Leg, On, Ref (pivot) with ZD and ZG, Strength, Against
 //	end      as a point, with Kind Bottom or Top
 //	break    both: the bar itself  Price: the level                Ref (the point or end), its Kind, Leg and On, Reason

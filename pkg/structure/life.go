@@ -12,41 +12,60 @@ type livePoint struct {
 
 // showPoints announces the points found from turn resume on, and the ends from turn changed on.
 func (e *Engine) showPoints(t *tier, resume, changed int32, why Reason) {
-	first := len(t.Points)
-	for first > 0 && t.Points[first-1].Turn >= resume {
-		first--
+	if resume < changed {
+		e.revisePoints(t, resume, changed)
 	}
-	e.spare = append(e.spare[:0], t.Points[first:]...)
-	t.Points = t.Points[:first]
-	for i := range e.spare {
-		if old := &e.spare[i]; old.Turn >= changed || !t.stillFinds(old, e.found) {
-			e.voidPoint(old, voidReason(old.Turn, changed, why))
-			old.Turn = -1
-		}
-	}
+	e.voidFrom(&t.Points, changed, why)
 	for i := range e.found {
-		f := &e.found[i]
-		if at := slices.IndexFunc(e.spare, func(p livePoint) bool { return p.Turn == f.turn && p.Event.Kind == f.kind }); at >= 0 {
-			t.Points = append(t.Points, e.spare[at])
-		} else {
-			t.Points = e.formPoint(t, t.Points, f)
+		if f := &e.found[i]; f.turn >= changed {
+			e.formPoint(t, &t.Points, f)
 		}
 	}
 	e.confirm(t, t.Points, min(resume, changed-1))
 	if e.options.Ends {
-		e.showEnds(t, changed, why)
+		e.voidFrom(&t.Ends, changed, why)
+		for n := max(changed, 1); n < t.Turns.end(); n++ {
+			e.formPoint(t, &t.Ends, &finding{turn: n, kind: t.Turns.at(n).Side.kind(Bottom)})
+		}
+		e.confirm(t, t.Ends, changed-1)
 	}
 }
 
-func (e *Engine) showEnds(t *tier, changed int32, why Reason) {
-	for n := len(t.Ends) - 1; n >= 0 && t.Ends[n].Turn >= changed; n-- {
-		e.voidPoint(&t.Ends[n], voidReason(t.Ends[n].Turn, changed, why))
-		t.Ends = t.Ends[:n]
+// revisePoints deals with turns that have not changed, but were read again because a segment's end has.
+// Points that are found again keep their IDs.
+func (e *Engine) revisePoints(t *tier, resume, changed int32) {
+	first := len(t.Points)
+	for first > 0 && t.Points[first-1].Turn >= resume {
+		first--
 	}
-	for n := max(changed, 1); n < t.Turns.end(); n++ {
-		t.Ends = e.formPoint(t, t.Ends, &finding{turn: n, kind: t.Turns.at(n).Side.kind(Bottom)})
+	e.spare, t.Points = append(e.spare[:0], t.Points[first:]...), t.Points[:first]
+	old, found := e.spare, e.found
+	for n := resume; n < changed; n++ {
+		start := len(t.Points)
+		for ; len(old) > 0 && old[0].Turn == n; old = old[1:] {
+			if t.stillFinds(&old[0], found) {
+				t.Points = append(t.Points, old[0])
+			} else {
+				e.voidPoint(&old[0], Redrawn)
+			}
+		}
+		for ; len(found) > 0 && found[0].turn == n; found = found[1:] {
+			if !slices.ContainsFunc(t.Points[start:], func(p livePoint) bool { return p.Event.Kind == found[0].kind }) {
+				e.formPoint(t, &t.Points, &found[0])
+			}
+		}
 	}
-	e.confirm(t, t.Ends, changed-1)
+	t.Points = append(t.Points, old...)
+}
+
+// voidFrom withdraws the points on the turns that have changed.
+func (e *Engine) voidFrom(points *[]livePoint, changed int32, why Reason) {
+	for n := len(*points) - 1; n >= 0 && (*points)[n].Turn >= changed; n-- {
+		if p := &(*points)[n]; p.Event.ID != 0 {
+			e.voidPoint(p, voidReason(p.Turn, changed, why))
+		}
+		*points = (*points)[:n]
+	}
 }
 
 // voidReason words why a point at a turn goes, when the turns from changed on have changed for the reason given.
@@ -61,8 +80,8 @@ func voidReason(turn, changed int32, why Reason) Reason {
 }
 
 func (t *tier) stillFinds(p *livePoint, found []finding) bool {
-	for i := range found {
-		if f := &found[i]; f.turn == p.Turn && f.kind == p.Event.Kind {
+	for i := 0; i < len(found) && found[i].turn == p.Turn; i++ {
+		if f := &found[i]; f.kind == p.Event.Kind {
 			return p.Event.Ref == t.Pivots.id(f.pivot) && f.comparison == comparison{p.Event.Strength, p.Event.Against} &&
 				f.zone == bandOf(p.Event.ZD, p.Event.ZG)
 		}
@@ -70,10 +89,11 @@ func (t *tier) stillFinds(p *livePoint, found []finding) bool {
 	return false
 }
 
-func (e *Engine) formPoint(t *tier, points []livePoint, f *finding) []livePoint {
-	points = append(points, livePoint{Turn: f.turn})
-	event, end := &points[len(points)-1].Event, t.Turns.at(f.turn)
-	event.setLeg(t.On, t.Turns.at(f.turn-1), end)
+func (e *Engine) formPoint(t *tier, points *[]livePoint, f *finding) {
+	point, recent := extend(points), t.recent(f.turn)
+	*point = livePoint{Turn: f.turn}
+	event, end := &point.Event, recent.now()
+	event.setLeg(t.On, recent.ago(1), end)
 	event.Layer, event.Kind, event.Leg = f.kind.layer(), f.kind, end.Leg
 	event.ID, event.Strength, event.Against = e.newID(event.Layer), f.strength, f.against
 	if f.pivot > 0 {
@@ -83,18 +103,13 @@ func (e *Engine) formPoint(t *tier, points []livePoint, f *finding) []livePoint 
 		event.Count = 1
 	}
 	e.emit(event, Formed)
-	e.state.Watch.stale = true
-	return points
 }
 
 // confirm starts to watch for the breaks of the points, from a turn on, whose next leg has formed.
 func (e *Engine) confirm(t *tier, points []livePoint, from int32) {
-	first := len(points)
-	for first > 0 && points[first-1].Turn >= from {
-		first--
-	}
-	for i := first; i < len(points); i++ {
-		if p := &points[i]; !p.Confirmed && p.Turn < t.Turns.end()-1 {
+	newest := t.Turns.end() - 1
+	for i := len(points) - 1; i >= 0 && points[i].Turn >= from; i-- {
+		if p := &points[i]; p.Turn < newest && !p.Confirmed {
 			if p.Confirmed = true; p.Event.ID != 0 {
 				e.state.Watch.guard(&p.Event)
 			}
@@ -110,7 +125,6 @@ func (e *Engine) voidPoint(p *livePoint, why Reason) {
 		e.state.Watch.release(&p.Event)
 	}
 	e.withdraw(&p.Event, why)
-	e.state.Watch.stale = true
 }
 
 // finishPoints announces as final the points before a turn.

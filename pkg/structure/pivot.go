@@ -1,5 +1,7 @@
 package structure
 
+import "math"
+
 // upgradeLegs is the number of legs that raises a pivot one level (lesson 33).
 const upgradeLegs = 9
 
@@ -7,30 +9,36 @@ const upgradeLegs = 9
 type pivot struct {
 	Number      int32 // counts from 1; 0 before the first
 	First, Last int32 // turns
-	From, To    int32 // their bars
+	Opened      int32 // the turn that completed its first three legs, or those it last absorbed
+	To          int32 // the bar of Last
 	Zone, Outer band
-	Side        side // the direction of the leg that enters it
 	Closed      bool // no more legs can extend it
 	Left        bool // a leg has lain wholly outside its zone
-	Third       bool // and that leg made a third-class point
+	Third       bool // and that leg was a pull-back
 	Joined      bool // it has absorbed a later pivot
 	Relation    Relation
 	Run         int32 // pivots that step the same way, this one included
 
-	// What it was before its newest leg, which is no member if the next one stays outside.
-	EarlierTo    int32
+	Stamp, TrendStamp uint32 // change whenever its drawing, or that of its trend, may have
+
+	// EarlierOuter is Outer before the newest leg, which is no member if the next one stays outside.
 	EarlierOuter band
 
-	Higher band // the zone one level up, once it has nine legs
-	Group  band // the range of the group of three legs now being filled
-
-	Previous outline // of the pivot before
-
-	Entering move       // b: from the last turn of the pivot before to First
 	Leaving  move       // c: from Last to the newest turn, once closed
 	Calm     [2]int32   // within it, as in effort
-	Reach    [2]extreme // of the turns after First, up to three turns ago
-	Origin   float64    // the tip of First
+	Furthest [2]extreme // of the turns after First
+	Reach    [2]extreme // the same up to three turns ago, where the next pivot would start
+}
+
+// origin is what never changes about a pivot. It is kept apart so that it is not copied at every turn.
+type origin struct {
+	From     int32
+	Side     side    // the direction of the leg that enters it
+	Tip      float64 // of its first turn
+	Entering move    // b: from the last turn of the pivot before to its own first
+	Trend    trend   // up to the pivot before
+	Previous outline
+	Higher   nineLegs // valid while it has that many
 }
 
 // outline is what a pivot needs to know of the one before it.
@@ -42,199 +50,214 @@ type outline struct {
 	Side        side
 }
 
-// extreme is the furthest turn on one side. Bar is 0 for none, since no turn is on the first bar.
-type extreme struct {
-	Bar int32
-	Tip float64
+// nineLegs is the pivot one level up that the first nine legs of a pivot make.
+type nineLegs struct {
+	Zone, Outer band
+	To          int32
+	Stamp       uint32
 }
 
-func (x *extreme) include(t *turn) {
-	if x.Bar == 0 || t.Tip > x.Tip {
-		*x = extreme{t.Bar, t.Tip}
+func (t *tier) origin(p *pivot) *origin { return t.Origins.at(p.Number) }
+
+// readLeg takes the leg that ends at turn n into the newest pivot. It reports whether that leg is
+// the first wholly outside the zone, and a pull-back.
+func (r *reading) readLeg(t *tier, recent *recentTurns, n int32, d *dialect) (third bool) {
+	p, now, lagging := &r.Pivot, recent.now(), recent.ago(3)
+	if p.Number == 0 {
+		r.Approach.extend(&lagging.Move, d)
+		return false
 	}
-}
-
-// readPivot takes the leg that ends at turn n into the newest pivot, or opens another with it.
-// It reports whether that leg is the first wholly outside the zone, on the side it came from.
-func (r *reading) readPivot(t *tier, n int32, d *dialect) (third bool) {
-	p, rules, now := &r.Pivot, &d.pivots[t.On], t.Turns.at(n)
-	counts := !d.within || now.Side != r.Segment.Side
-	if n > 3 {
-		lagging := t.Turns.at(n - 3)
-		if p.Number > 0 {
-			p.Reach[lagging.Side&1].include(lagging)
-		}
-		if n-3 > p.Last && p.Closed {
-			r.Approach.extend(&lagging.Move, d)
-		}
+	p.Reach[lagging.Side&1].include(lagging)
+	if p.Furthest[now.Side&1].include(now) {
+		p.TrendStamp = t.tick()
 	}
 	if p.Closed {
 		p.Leaving.extend(&now.Move, d)
-	}
-	if p.Number > 0 && !p.Left && counts {
-		if !now.Range.overlaps(&p.Zone, rules.touching) {
-			third = now.Range.beyond(&p.Zone, now.Side.other(), rules.touching)
-			p.Left, p.Third = true, third
-			p.close(t, n, d)
-		} else if !p.Closed {
-			p.extend(t, n, d)
+		if n-3 > p.Last {
+			r.Approach.extend(&lagging.Move, d)
 		}
 	}
-	if counts && (p.Number == 0 || p.Closed) && n-3 >= r.nextFirst() {
-		p.relate(rules)
-		r.open(t, n, d)
+	if p.Left || d.within && now.Side == r.Segment.Side {
+		return false
 	}
-	p.relate(rules)
-	return third
+	rules := &d.pivots[t.On]
+	if now.Range.overlaps(&p.Zone, rules.touching) {
+		if !p.Closed {
+			p.extend(t, recent, n, d)
+		}
+		return false
+	}
+	p.Left, p.Third = true, now.Range.beyond(&p.Zone, now.Side.other(), rules.touching)
+	if !p.Closed {
+		// The leg before this one left the zone. It is no member unless it is one of three that opened it.
+		if p.Last == n-1 && p.Last > p.Opened {
+			p.Last, p.To, p.Outer = n-2, recent.ago(2).Bar, p.EarlierOuter
+			p.relate(t, rules)
+		}
+		p.shut(t, n, d)
+	}
+	return p.Third
 }
 
-// nextFirst returns the earliest turn at which another pivot may start.
-func (r *reading) nextFirst() int32 {
-	return max(r.Pivot.Last, r.Segment.Start+1)
+func (x *extreme) include(t *turn) bool {
+	further := t.Tip > x.Tip
+	if further {
+		x.Bar, x.Tip = t.Bar, t.Tip
+	}
+	return further
 }
 
-func (p *pivot) extend(t *tier, n int32, d *dialect) {
-	p.EarlierTo, p.EarlierOuter = p.To, p.Outer
-	for p.Last < n {
-		p.admit(t.Turns.at(p.Last+1), d.divergence.ZeroAxis)
+// extend makes members of the legs up to turn n.
+func (p *pivot) extend(t *tier, recent *recentTurns, n int32, d *dialect) {
+	now := recent.now()
+	if d.divergence.ZeroAxis {
+		p.countCalm(t, p.Last, n)
 	}
-}
-
-// admit makes the leg that ends at this turn a member.
-func (p *pivot) admit(end *turn, countCalm bool) {
-	p.Last, p.To = p.Last+1, end.Bar
-	legs := p.Last - p.First
-	if legs&1 == 1 {
-		p.Outer.widen(&end.Range)
+	p.Last, p.To, p.EarlierOuter, p.Stamp = n, now.Bar, p.Outer, t.tick()
+	legs := n - p.First
+	if (legs&1 == 1 || p.Joined) && (now.Range[down] > p.Outer[down] || now.Range[up] > p.Outer[up]) {
+		p.Outer.widen(&now.Range)
+		if p.Relation != Expansion {
+			p.relate(t, &d.pivots[t.On])
+		}
 	}
-	if countCalm {
-		p.Calm[down] += end.Move.Effort.Calm[down]
-		p.Calm[up] += end.Move.Effort.Calm[up]
-	}
-	if legs > upgradeLegs {
-		return
-	}
-	// The zone one level up is the overlap of the first three groups of three legs (lesson 54).
-	if legs%3 == 1 {
-		p.Group = end.Range
-	} else {
-		p.Group.widen(&end.Range)
-	}
-	switch legs {
-	case 3:
-		p.Higher = p.Group
-	case 6, upgradeLegs:
-		p.Higher.narrow(&p.Group)
+	if legs == upgradeLegs && !p.Joined {
+		t.origin(p).Higher.group(recent, t.tick())
 	}
 }
 
-// close ends the pivot because leg n lies outside it. The leg before that left the zone, and is
-// no member unless it is one of the first three.
-func (p *pivot) close(t *tier, n int32, d *dialect) {
-	if p.Closed {
-		return
+func (p *pivot) countCalm(t *tier, from, to int32) {
+	for n := from + 1; n <= to; n++ {
+		calm := t.Turns.at(n).Move.Effort.Calm
+		p.Calm[down], p.Calm[up] = p.Calm[down]+calm[down], p.Calm[up]+calm[up]
 	}
-	if p.Last == n-1 && p.Last-p.First > 3 && p.EarlierTo != 0 {
-		p.Last, p.To, p.Outer = p.Last-1, p.EarlierTo, p.EarlierOuter
+}
+
+// group takes the nine newest legs in threes. The zone is the overlap of the three ranges (lesson 54).
+func (h *nineLegs) group(recent *recentTurns, stamp uint32) {
+	h.Zone, h.Outer, h.To, h.Stamp = unlimited, recent.now().Range, recent.now().Bar, stamp
+	for ago := 0; ago < upgradeLegs; ago += 3 {
+		three := recent.ago(ago).Range
+		three.widen(&recent.ago(ago + 1).Range)
+		three.widen(&recent.ago(ago + 2).Range)
+		h.Zone.narrow(&three)
+		h.Outer.widen(&three)
 	}
-	p.shut(t, n, d)
 }
 
 // shut closes the pivot as it stands, with turn n the newest.
 func (p *pivot) shut(t *tier, n int32, d *dialect) {
-	p.Closed, p.Leaving = true, move{}
+	p.Closed, p.Leaving, p.Stamp = true, move{}, t.tick()
 	for i := p.Last + 1; i <= n; i++ {
 		p.Leaving.extend(&t.Turns.at(i).Move, d)
 	}
 }
 
-// open starts a pivot with the three legs up to turn n, if they overlap.
-func (r *reading) open(t *tier, n int32, d *dialect) {
-	old, rules := &r.Pivot, &d.pivots[t.On]
-	first, a, b, c := t.Turns.at(n-3), t.Turns.at(n-2), t.Turns.at(n-1), t.Turns.at(n)
-	if !a.Range.overlaps(&c.Range, rules.touching) {
+// open starts a pivot with the three legs up to turn n, if they overlap and are free.
+func (r *reading) open(t *tier, recent *recentTurns, n int32, d *dialect) {
+	p, rules, a, c := &r.Pivot, &d.pivots[t.On], recent.ago(2), recent.now()
+	if n-3 < max(p.Last, r.Segment.Start+1) || d.within && c.Side == r.Segment.Side || !a.Range.overlaps(&c.Range, rules.touching) {
 		return
 	}
 	zone, outer := a.Range, a.Range
 	zone.narrow(&c.Range)
 	outer.widen(&c.Range)
-	related := old.Number > 0 && (!d.within || old.First > r.Segment.Start)
-	if n-3 == old.Last && (rules.extension || !zone.overlaps(&old.Zone, rules.touching)) {
+	if n-3 == p.Last && (rules.extension || !zone.overlaps(&p.Zone, rules.touching)) {
 		return // two pivots need a leg between them, unless they are one range cut in threes
 	}
-	if related && (rules.joinZones && zone.overlaps(&old.Zone, true) || rules.joinRanges && outer.overlaps(&old.Outer, false)) {
-		old.Zone.widen(&zone)
-		old.Outer.widen(&outer)
-		old.Last, old.To, old.EarlierTo = n, c.Bar, 0
-		old.Closed, old.Left, old.Third, old.Joined = false, false, false, true
-		r.Approach = move{}
-		return
+	related := p.Number > 0 && p.First > r.Segment.Start
+	if related && (rules.joinZones && zone.overlaps(&p.Zone, true) || rules.joinRanges && outer.overlaps(&p.Outer, false)) {
+		p.Zone.widen(&zone)
+		p.Outer.widen(&outer)
+		p.Closed, p.Left, p.Third, p.Joined = false, false, false, true
+	} else {
+		r.succeed(t, recent, n, d)
+		p.Zone, p.Outer = zone, outer
 	}
-	if old.Number > 0 {
-		r.Trend = r.Trend.with(old, &old.Reach)
-	}
-	p := old
-	*p = pivot{
-		Number: old.Number + 1, First: n - 3, Last: n - 3, From: first.Bar, Zone: zone, Outer: outer,
-		Side: first.Side, Entering: r.Approach, Origin: first.Tip,
-		Previous: outline{old.Zone, old.Outer, old.First, old.From, old.Run, old.Relation, old.Side},
-	}
-	if d.within {
-		p.Entering = first.Move
-	}
-	r.Approach = move{}
-	r.Segment.Pivots++
-	for _, end := range [...]*turn{a, b, c} {
-		p.admit(end, d.divergence.ZeroAxis)
+	p.Last, p.Opened, p.To, p.Stamp, r.Approach = n, n, c.Bar, t.tick(), move{}
+	p.relate(t, rules)
+	p.TrendStamp = p.Stamp
+	if d.divergence.ZeroAxis {
+		p.countCalm(t, n-3, n)
 	}
 	if !rules.extension {
 		p.shut(t, n, d)
 	}
 }
 
-// relate compares the pivot with the one before. That can change until it is closed.
-func (p *pivot) relate(rules *pivotDialect) {
-	mine, theirs := &p.Outer, &p.Previous.Outer
-	if rules.sameLevel {
-		mine, theirs = &p.Zone, &p.Previous.Zone
+// succeed replaces the newest pivot with one that starts three turns ago.
+func (r *reading) succeed(t *tier, recent *recentTurns, n int32, d *dialect) {
+	p, first := &r.Pivot, recent.ago(3)
+	t.Origins.cut(p.Number + 1)
+	o := t.Origins.add()
+	old := t.origin(p)
+	o.From, o.Side, o.Tip, o.Entering, o.Trend = first.Bar, first.Side, first.Tip, r.Approach, old.Trend
+	o.Previous = outline{p.Zone, p.Outer, p.First, old.From, p.Run, p.Relation, old.Side}
+	if d.within {
+		o.Entering = first.Move
 	}
-	p.Run = 2
+	if p.Number > 0 {
+		o.Trend.take(p, old.Side, &p.Reach)
+	}
+	none := [2]extreme{{Tip: -math.MaxFloat64}, {Tip: -math.MaxFloat64}}
+	*p = pivot{Number: p.Number + 1, First: n - 3, Furthest: none, Reach: none}
+	for ago := 2; ago >= 0; ago-- {
+		p.Furthest[recent.ago(ago).Side&1].include(recent.ago(ago))
+	}
+	r.Segment.Pivots++
+}
+
+// relate compares the pivot with the one before. That can change until it is closed.
+func (p *pivot) relate(t *tier, rules *pivotDialect) {
+	previous, was := &t.origin(p).Previous, p.Relation
+	mine, theirs := &p.Outer, &previous.Outer
+	if rules.sameLevel {
+		mine, theirs = &p.Zone, &previous.Zone
+	}
 	switch {
-	case p.Number < 2:
+	case p.Number == 1:
 		p.Run = 1
 	case mine.beyond(theirs, up, rules.touching):
-		p.Relation = Above
+		p.Relation, p.Run = Above, 2
 	case mine.beyond(theirs, down, rules.touching):
-		p.Relation = Below
+		p.Relation, p.Run = Below, 2
 	default:
 		p.Relation, p.Run = Expansion, 1
 	}
-	if p.Run == 2 && p.Relation == p.Previous.Relation {
-		p.Run = p.Previous.Run + 1
+	if p.Run == 2 && p.Relation == previous.Relation {
+		p.Run = previous.Run + 1
+	}
+	if p.Relation != was {
+		p.TrendStamp = t.tick()
 	}
 }
 
-func (p *pivot) event(on Tier) Event {
-	return Event{
-		Layer: LayerPivot, On: on, From: p.From, To: p.To, Count: p.Last - p.First, Up: p.Side == up, Relation: p.Relation,
-		Low: p.Outer.low(), High: p.Outer.high(), ZD: p.Zone.low(), ZG: p.Zone.high(),
-	}
+func (p *pivot) draw(e *Event, o *origin, on Tier) {
+	e.Layer, e.On, e.Up, e.Relation = LayerPivot, on, o.Side == up, p.Relation
+	e.From, e.To, e.Count = o.From, p.To, p.Last-p.First
+	e.Low, e.High, e.ZD, e.ZG = p.Outer.low(), p.Outer.high(), p.Zone.low(), p.Zone.high()
+}
+
+func (p *pivot) drawnAs(e *Event) bool {
+	return e.Count == p.Last-p.First && e.Relation == p.Relation && bandOf(e.Low, e.High) == p.Outer && bandOf(e.ZD, e.ZG) == p.Zone
 }
 
 // upgraded returns the pivot one level up that nine legs make.
-func (p *pivot) upgraded(on Tier) Event {
-	event := p.event(on | Upgraded)
-	event.Relation, event.ZD, event.ZG = NoRelation, p.Higher.low(), p.Higher.high()
-	return event
+func (o *origin) upgraded(on Tier, lower int32) *Event {
+	h := &o.Higher
+	return &Event{
+		Layer: LayerPivot, On: on | Upgraded, Ref: lower, From: o.From, To: h.To, Count: upgradeLegs, Up: o.Side == up,
+		Low: h.Outer.low(), High: h.Outer.high(), ZD: h.Zone.low(), ZG: h.Zone.high(),
+	}
 }
 
 // expanded returns the pivot one level up that this and the one before make. Its zone is where their outer ranges meet.
-func (p *pivot) expanded(on Tier) Event {
-	zone, outer := p.Outer, p.Outer
-	zone.narrow(&p.Previous.Outer)
-	outer.widen(&p.Previous.Outer)
+func (p *pivot) expanded(o *origin, on Tier, lower int32) Event {
+	previous, zone, outer := &o.Previous, p.Outer, p.Outer
+	zone.narrow(&previous.Outer)
+	outer.widen(&previous.Outer)
 	return Event{
-		Layer: LayerPivot, On: on | Upgraded, From: p.Previous.From, To: p.To, Count: p.Last - p.Previous.First, Relation: Expansion,
-		Up: p.Previous.Side == up, Low: outer.low(), High: outer.high(), ZD: zone.low(), ZG: zone.high(),
+		Layer: LayerPivot, On: on | Upgraded, Ref: lower, From: previous.From, To: p.To, Count: p.Last - previous.First,
+		Relation: Expansion, Up: previous.Side == up, Low: outer.low(), High: outer.high(), ZD: zone.low(), ZG: zone.high(),
 	}
 }

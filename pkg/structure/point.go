@@ -7,8 +7,7 @@ package structure
 // outward, so "below" is "greater", and the same code serves sells.
 type reading struct {
 	Pivot    pivot
-	Trend    trend // up to the pivot before
-	Approach move  // from the newest pivot's last turn to three turns ago
+	Approach move // from the newest pivot's last turn to three turns ago
 	Chains   [2]chain
 	Segment  segmentSoFar
 }
@@ -42,91 +41,105 @@ type finding struct {
 	comparison
 }
 
+// start makes r the reading of a tier's first turn.
+func (r *reading) start(t *tier) {
+	first := t.Turns.at(0)
+	*r = reading{Segment: segmentSoFar{Side: first.Side.other()}}
+	t.Origins.cut(0)
+	*t.Origins.add() = origin{Trend: trend{To: first.Bar, End: first.price()}}
+}
+
 // read takes in turn n, and appends the points at it to found.
 func (r *reading) read(t *tier, n int32, d *dialect, found []finding) []finding {
-	now := t.Turns.at(n)
-	if n == 0 {
-		*r = reading{Trend: trend{To: now.Bar, End: now.price()}}
-		r.Segment.Side = now.Side.other()
-		return found
+	recent := t.recent(n)
+	now, before := recent.now(), len(found)
+	if n > 2 && now.Tip >= recent.ago(2).Tip {
+		found = r.firstClass(t, recent, n, d, found)
 	}
-	first := r.firstClass(t, n, d)
-	if first.kind != NoKind {
-		found = append(found, first)
+	isFirst, chain := len(found) > before, &r.Chains[now.Side&1]
+	chain.Intact = chain.Intact && now.Tip <= chain.Tip
+	if chain.Next != NoKind || !d.point.SecondNeedsFirst {
+		found = chain.secondClass(t, recent, n, d, found)
 	}
-	found = r.secondClass(t, n, d, found)
-	chain := &r.Chains[now.Side&1]
-	mayBeThird := !d.point.ThirdNeedsFirst || chain.Intact && (!d.firstAtSegmentEnd || r.Segment.Pivots == 1)
-	number, zone := r.Pivot.Number, r.Pivot.Zone
-	if r.readPivot(t, n, d) && mayBeThird {
-		found = append(found, finding{turn: n, kind: now.Side.kind(Buy3), pivot: number, zone: zone})
-	} else if d.within {
+	if p := &r.Pivot; r.readLeg(t, recent, n, d) {
+		if !d.point.ThirdNeedsFirst || chain.Intact && (!d.firstAtSegmentEnd || r.Segment.Pivots == 1) {
+			found = append(found, finding{turn: n, kind: now.Side.kind(Buy3), pivot: p.Number, zone: p.Zone})
+			r.Segment.Behind = 0
+		}
+	}
+	if r.Pivot.Closed || r.Pivot.Number == 0 {
+		r.open(t, recent, n, d)
+	}
+	if r.Segment.Behind != 0 {
 		found = r.thirdBehind(t, n, d, found)
 	}
 	if d.pivots[t.On].sameLevel && n > 2 {
-		found = sameLevelPoint(t, n, d, found)
+		found = sameLevelPoint(recent, n, d, found)
 	}
-	if first.kind != NoKind {
+	if isFirst {
 		chain.Next, chain.Tip, chain.Intact = Buy2, now.Tip, true
 	}
 	if now.Splits {
-		r.split(t, n, d, first.kind != NoKind)
+		r.split(t, n, d, isFirst)
 	}
 	return found
 }
 
-// firstClass judges turn n for a trend or consolidation divergence, before its leg is read.
-func (r *reading) firstClass(t *tier, n int32, d *dialect) finding {
-	now, p := t.Turns.at(n), &r.Pivot
-	if n < 3 || d.firstAtSegmentEnd && (!now.Splits || r.Segment.Pivots < int32(d.point.FirstPivots)) {
-		return finding{}
+// firstClass judges a low that is no higher than the one before for a trend or consolidation
+// divergence. The leg that falls to it has not been read yet.
+func (r *reading) firstClass(t *tier, recent *recentTurns, n int32, d *dialect, found []finding) []finding {
+	now, p := recent.now(), &r.Pivot
+	s := now.Side
+	if d.firstAtSegmentEnd && (!now.Splits || int(r.Segment.Pivots) < d.point.FirstPivots) ||
+		!d.firstAtSegmentEnd && now.Tip == recent.ago(2).Tip {
+		return found
 	}
-	s, before := now.Side, t.Turns.at(n-2)
-	if now.Tip < before.Tip || now.Tip == before.Tip && !d.firstAtSegmentEnd {
-		return finding{}
-	}
-	if r.leavesTrend(now, n, d) {
+	if r.leavesTrend(t, now, n, d) {
 		leaving := move{}
 		if p.Closed {
 			leaving = p.Leaving
 		}
 		leaving.extend(&now.Move, d)
-		if c, ok := weaker(&leaving, &p.Entering, p.Calm[s&1], s, d); ok {
-			return finding{n, s.kind(Buy1), p.Number, p.Zone, c}
+		if c, ok := weaker(&leaving, &t.origin(p).Entering, p.Calm[s&1], s, d); ok {
+			return append(found, finding{n, s.kind(Buy1), p.Number, p.Zone, c})
 		}
 	}
 	if d.firstAtSegmentEnd && p.Last == n-1 {
-		return finding{} // the segment's last leg left a pivot, and was judged against the leg that entered it
+		return found // the segment's last leg left a pivot, and was judged against the leg that entered it
 	}
-	if c, ok := weaker(&now.Move, &before.Move, t.Turns.at(n - 1).Move.Effort.Calm[s&1], s, d); ok {
-		return finding{turn: n, kind: s.kind(Buy1p), comparison: c}
+	if c, ok := recent.weakens(d); ok {
+		return append(found, finding{turn: n, kind: s.kind(Buy1p), comparison: c})
 	}
-	return finding{}
+	return found
+}
+
+// weakens compares the newest leg with the one two before.
+func (r *recentTurns) weakens(d *dialect) (comparison, bool) {
+	s := r[lookBack].Side
+	return weaker(&r[lookBack].Move, &r[lookBack-2].Move, r[lookBack-1].Move.Effort.Calm[s&1], s, d)
 }
 
 // leavesTrend reports whether a leg that makes a new low does so below the last pivot of a falling trend.
-func (r *reading) leavesTrend(now *turn, n int32, d *dialect) bool {
+func (r *reading) leavesTrend(t *tier, now *turn, n int32, d *dialect) bool {
 	p, s := &r.Pivot, now.Side
 	switch {
 	case p.Number == 0, d.divergence.NeedsThird && !p.Third:
 		return false
 	case d.firstAtSegmentEnd:
 		return p.Last == n-1 && now.Tip >= p.Outer[s&1] && now.Tip > p.Zone[s&1]
-	case d.point.FirstPivots > 1 && (p.Run < int32(d.point.FirstPivots) || (p.Relation == Above) != (s == up)):
+	case d.point.FirstPivots > 1 && (int(p.Run) < d.point.FirstPivots || (p.Relation == Above) != (s == up)):
 		return false
 	}
-	reach := &p.Reach[s&1]
-	return (reach.Bar == 0 || now.Tip > reach.Tip) && (p.Side != s || now.Tip > p.Origin)
+	o := t.origin(p)
+	return now.Tip > p.Furthest[s&1].Tip && (o.Side != s || now.Tip > o.Tip)
 }
 
-// secondClass judges turn n as the next link in its side's chain.
-func (r *reading) secondClass(t *tier, n int32, d *dialect, found []finding) []finding {
-	now, top := t.Turns.at(n), t.Turns.at(n-1)
-	c := &r.Chains[now.Side&1]
-	if !d.point.SecondNeedsFirst && c.Next == NoKind && n > 3 && t.Turns.at(n-2).Tip > t.Turns.at(n-4).Tip {
-		c.Next, c.Tip = Buy2, t.Turns.at(n-2).Tip // a new low stands in for the first point
+// secondClass judges turn n as the next link in the chain.
+func (c *chain) secondClass(t *tier, recent *recentTurns, n int32, d *dialect, found []finding) []finding {
+	now, top := recent.now(), recent.ago(1)
+	if c.Next == NoKind && !d.firstAtSegmentEnd && n > 3 && recent.ago(2).Tip > recent.ago(4).Tip {
+		c.Next, c.Tip, c.Intact = Buy2, recent.ago(2).Tip, false // a new low stands in for the first point
 	}
-	c.Intact = c.Intact && now.Tip <= c.Tip
 	if c.Next == NoKind {
 		return found
 	}
@@ -154,7 +167,7 @@ func (r *reading) secondClass(t *tier, n int32, d *dialect, found []finding) []f
 func (r *reading) thirdBehind(t *tier, n int32, d *dialect, found []finding) []finding {
 	now, segment := t.Turns.at(n), &r.Segment
 	switch {
-	case segment.Behind == 0 || now.Side == segment.Side:
+	case now.Side == segment.Side:
 	case segment.Pivots > 1 || segment.Pivots == 1 && r.Pivot.Closed:
 		segment.Behind = 0
 	case now.Range.beyond(&segment.BehindZone, segment.Side, d.pivots[t.On].touching):
@@ -168,9 +181,9 @@ func (r *reading) thirdBehind(t *tier, n int32, d *dialect, found []finding) []f
 
 // sameLevelPoint compares leg n with the one two before, as lessons 38 and 39 do: it is a buy if
 // it makes no new low, or makes one more weakly.
-func sameLevelPoint(t *tier, n int32, d *dialect, found []finding) []finding {
-	now, before := t.Turns.at(n), t.Turns.at(n-2)
-	c, diverges := weaker(&now.Move, &before.Move, t.Turns.at(n - 1).Move.Effort.Calm[now.Side&1], now.Side, d)
+func sameLevelPoint(recent *recentTurns, n int32, d *dialect, found []finding) []finding {
+	now, before := recent.now(), recent.ago(2)
+	c, diverges := recent.weakens(d)
 	if now.Tip <= before.Tip || diverges {
 		found = append(found, finding{turn: n, kind: now.Side.kind(BuySame), comparison: c})
 	}

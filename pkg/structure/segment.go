@@ -8,14 +8,14 @@ const segmentStall = 60
 // It is written for a rising segment, whose features are its falling legs. Prices face the
 // segment's direction, so the same code serves a falling one.
 type finder struct {
-	Settled  int32 // turns handed to the tier above; 0 until the first segment has ended
+	Settled  int32  // turns handed to the tier above; 0 until the first segment has ended
+	Stamp    uint32 // changes whenever the segments it would show may have
 	Side     side
-	Start    int32 // the turn at which the segment starts
-	Origin   turn  // a copy of it, which outlives the window of turns
-	Earliest int32 // the first top that may be a candidate
+	Start    int32   // the turn at which the segment starts
+	Origin   extreme // its bar and price, which outlive the window of turns
+	Earliest int32   // the first top that may be a candidate
 
-	Whole    stretch // the segment up to the newest turn
-	Last     stretch // and up to the newest top
+	Whole    stretch // the segment up to its newest top
 	Features sequence
 	High     float64 // the highest top so far
 	Summit   int32   // its turn
@@ -36,10 +36,19 @@ type peak struct {
 	Leg    stretch // the segment, were it to end here
 }
 
+func (p *peak) set(n int32, top *turn, whole *stretch) {
+	p.Number, p.Bar, p.Tip, p.Leg = n, top.Bar, top.Tip, *whole
+}
+
 // stretch is a run of legs with its true range.
 type stretch struct {
 	Range band
 	Move  move
+}
+
+func (s *stretch) extend(leg *turn, d *dialect) {
+	s.Range.widen(&leg.Range)
+	s.Move.extend(&leg.Move, d)
 }
 
 type stage uint8
@@ -79,9 +88,9 @@ func (s *sequence) add(high, low float64, rising bool) {
 	case high < s.High && low < s.Low:
 		s.open(high, low, true)
 	case s.Falling && !rising:
-		s.High, s.Low = lesser(s.High, high), lesser(s.Low, low)
+		s.High, s.Low = min(s.High, high), min(s.Low, low)
 	default:
-		s.High, s.Low = greater(s.High, high), greater(s.Low, low)
+		s.High, s.Low = max(s.High, high), max(s.Low, low)
 	}
 }
 
@@ -91,15 +100,17 @@ func (s *sequence) open(high, low float64, falling bool) {
 }
 
 // begin starts a segment at a turn.
-func (f *finder) begin(start int32, origin *turn, earliest int32) {
-	*f = finder{Settled: f.Settled, Side: origin.Side.other(), Start: start, Origin: *origin, Earliest: earliest}
+func (f *finder) begin(t *tier, start, earliest int32) {
+	origin := t.Turns.at(start)
+	*f = finder{Settled: f.Settled, Stamp: t.tick(), Side: origin.Side.other(), Start: start, Earliest: earliest}
+	f.Origin = extreme{origin.Bar, origin.Tip}
 }
 
 // read takes in turn number n. Where that ends a segment, it reads the turns since that end again,
 // as the next segment's.
 func (f *finder) read(t *tier, n int32, d *dialect) {
 	if n == 0 {
-		f.begin(0, t.Turns.at(0), 3)
+		f.begin(t, 0, 3)
 		return
 	}
 	for i := n; i <= n; i++ {
@@ -111,63 +122,58 @@ func (f *finder) read(t *tier, n int32, d *dialect) {
 
 // step takes in one turn, and reports whether another segment has begun.
 func (f *finder) step(t *tier, n int32, d *dialect) bool {
-	now := t.Turns.at(n)
-	if n == f.Start+1 {
-		f.Whole = stretch{now.Range, now.Move}
-		f.High, f.Summit = now.Tip, n
-	} else {
-		f.Whole.Range.widen(&now.Range)
-		f.Whole.Move.extend(&now.Move, d)
+	recent := t.recent(n)
+	if recent.now().Side == f.Side {
+		return f.top(t, recent, n, d)
 	}
-	if now.Side == f.Side {
-		return f.top(t, n, d)
-	}
-	return f.bottom(t, n, d)
+	return f.bottom(t, recent, n, d)
 }
 
 // top takes in a rising leg.
-func (f *finder) top(t *tier, n int32, d *dialect) bool {
-	now, r := t.Turns.at(n), &d.segment
+func (f *finder) top(t *tier, recent *recentTurns, n int32, d *dialect) bool {
+	now, bottom, r := recent.now(), recent.ago(1), &d.segment
+	if n == f.Start+1 {
+		f.Whole, f.High, f.Summit = stretch{now.Range, now.Move}, now.Tip, n
+	} else {
+		f.Whole.extend(bottom, d)
+		f.Whole.extend(now, d)
+	}
 	if f.Stage != searching {
-		if f.secondFractal(t, n, r) && f.Stage == awaitingSecond {
+		if f.Test.secondFractal(bottom.Tip, -now.Tip, n, r) && f.Stage == awaitingSecond {
 			return f.settleCase2(t, n, d)
 		}
 		if now.Tip > f.Candidate.Tip || r.tieLast && now.Tip == f.Candidate.Tip {
-			f.cancel(now.Tip >= f.High)
+			if f.Stage = searching; now.Tip < f.High {
+				f.Candidate.Number, f.Stamp = 0, t.tick()
+			}
 		}
 	}
 	if now.Tip > f.High {
 		f.High, f.Summit = now.Tip, n
 	}
 	if n >= f.Start+3 && (f.Best.Number == 0 || now.Tip > f.Best.Tip) {
-		f.Best, f.Trough = peak{n, now.Bar, now.Tip, f.Whole}, 0
+		f.Best.set(n, now, &f.Whole)
+		f.Trough = 0
 	}
-	f.Last = f.Whole
 	if f.Sunk++; now.Tip >= -f.Origin.Tip {
 		f.Sunk = 0
 	}
 	return false
 }
 
-func (f *finder) cancel(keepDrawn bool) {
-	f.Stage = searching
-	if !keepDrawn {
-		f.Candidate.Number = 0
-	}
-}
-
 // bottom takes in a falling leg, which is a feature.
-func (f *finder) bottom(t *tier, n int32, d *dialect) bool {
+func (f *finder) bottom(t *tier, recent *recentTurns, n int32, d *dialect) bool {
 	r := &d.segment
-	high, low := t.Turns.at(n-1).Tip, -t.Turns.at(n).Tip
-	if f.Best.Number > 0 && n >= f.Best.Number+3 && (f.Trough == 0 || low < -t.Turns.at(f.Trough).Tip) {
+	high, low := recent.ago(1).Tip, -recent.now().Tip
+	if d.within && f.Best.Number > 0 && n >= f.Best.Number+3 && (f.Trough == 0 || low < -t.Turns.at(f.Trough).Tip) {
 		f.Trough = n
 	}
 	switch {
 	case f.Stage == searching && f.Sunk >= 2: // only now, since the second top could have risen until this leg formed
 		return f.escape(t, d)
-	case f.Stage == searching && n-1 >= f.Earliest && f.isCandidate(t, n-1, r):
-		f.propose(t, n-1, r)
+	case f.Stage == searching && n-1 >= f.Earliest && f.isCandidate(recent, r):
+		f.propose(recent.ago(1), n-1, low, r)
+		f.Stamp = t.tick()
 	case f.Stage != awaitingThird:
 	case low >= f.Test.Low:
 		f.Test.Low = low
@@ -182,24 +188,24 @@ func (f *finder) bottom(t *tier, n int32, d *dialect) bool {
 	return false
 }
 
-func (f *finder) isCandidate(t *tier, n int32, r *segmentDialect) bool {
-	top := t.Turns.at(n).Tip
+// isCandidate judges the top from which the newest leg falls.
+func (f *finder) isCandidate(recent *recentTurns, r *segmentDialect) bool {
+	top, undercuts := recent.ago(1).Tip, recent.now().Tip > recent.ago(2).Tip
 	switch {
 	case top >= f.High:
 		return true
 	case top <= -f.Origin.Tip:
 		return false
 	case r.lesserFractal:
-		before := t.Turns.at(n - 2).Tip
-		return top > before || top == before && t.Turns.at(n+1).Tip > t.Turns.at(n-1).Tip
+		return top > recent.ago(3).Tip || top == recent.ago(3).Tip && undercuts
 	}
-	return r.lesserUndercut && t.Turns.at(n+1).Tip > t.Turns.at(n-1).Tip
+	return r.lesserUndercut && undercuts
 }
 
-// propose makes top n the candidate P, with the leg that falls from it as E2.
-func (f *finder) propose(t *tier, n int32, r *segmentDialect) {
-	top, low := t.Turns.at(n), -t.Turns.at(n+1).Tip
-	f.Stage, f.Candidate = awaitingThird, peak{n, top.Bar, top.Tip, f.Last}
+// propose makes top n the candidate P, with the leg that falls from it to low as E2.
+func (f *finder) propose(top *turn, n int32, low float64, r *segmentDialect) {
+	f.Stage = awaitingThird
+	f.Candidate.set(n, top, &f.Whole)
 	f.Test = test{Before: f.Features.High, Low: low, Floor: low, Lesser: top.Tip < f.High && !r.lesserFractal}
 	if r.mergeBoundary && low <= f.Features.Low && f.Features.Length > 1 {
 		f.Test.Before, f.Test.Low, f.Test.Floor = f.Features.Before, f.Features.Low, f.Features.Low
@@ -217,9 +223,8 @@ func (f *finder) needsSecond(r *segmentDialect) bool {
 
 // secondFractal adds a rising leg to the second sequence, and reports whether that completes a
 // fractal. The sequence belongs to the falling segment, so its prices face down.
-func (f *finder) secondFractal(t *tier, n int32, r *segmentDialect) bool {
-	test, s := &f.Test, &f.Test.Second
-	high, low := t.Turns.at(n-1).Tip, -t.Turns.at(n).Tip
+func (test *test) secondFractal(high, low float64, n int32, r *segmentDialect) bool {
+	s := &test.Second
 	if s.Length == 0 {
 		s.open(high, low, false)
 		return false
@@ -240,7 +245,12 @@ func (f *finder) settleCase2(t *tier, n int32, d *dialect) bool {
 	next := f.Test.Fractal
 	f.settle(t, &f.Candidate, f.Test.Third, d)
 	if d.segment.secondEndsBoth {
-		end := peak{Number: next, Bar: t.Turns.at(next).Bar, Tip: t.Turns.at(next).Tip, Leg: t.stretch(f.Start, next, d)}
+		whole := stretch{Range: t.Turns.at(next).Range}
+		for i := f.Start + 1; i <= next; i++ {
+			whole.extend(t.Turns.at(i), d)
+		}
+		var end peak
+		end.set(next, t.Turns.at(next), &whole)
 		f.settle(t, &end, n, d)
 	}
 	return true
@@ -252,7 +262,7 @@ func (f *finder) escape(t *tier, d *dialect) bool {
 	if f.Settled > 0 {
 		return f.settle(t, &f.Best, 0, d)
 	}
-	f.begin(f.Summit, t.Turns.at(f.Summit), f.Summit+3)
+	f.begin(t, f.Summit, f.Summit+3)
 	return true
 }
 
@@ -267,20 +277,21 @@ func (f *finder) settle(t *tier, end *peak, confirming int32, d *dialect) bool {
 	if d.segment.nextEndAny {
 		confirming = 0
 	}
-	f.begin(end.Number, t.Turns.at(end.Number), max(end.Number+3, confirming))
+	f.begin(t, end.Number, max(end.Number+3, confirming))
 	return true
 }
 
 // firstTurn returns the start of the first segment, as a turn of the tier above.
 func (f *finder) firstTurn() turn {
-	return turn{Bar: f.Origin.Bar, Below: f.Start, Side: f.Origin.Side, Tip: f.Origin.Tip}
+	return turn{Bar: f.Origin.Bar, Below: f.Start, Side: f.Side.other(), Tip: f.Origin.Tip}
 }
 
 // turnAt fills in the end of the segment, as a turn of the tier above.
 func (f *finder) turnAt(t *turn, end *peak, d *dialect) {
-	*t = turn{Bar: end.Bar, Below: end.Number, Side: f.Side, Tip: end.Tip, Range: end.Leg.Range, Move: end.Leg.Move}
+	t.Bar, t.Leg, t.Below, t.Side, t.Splits = end.Bar, 0, end.Number, f.Side, false
+	t.Tip, t.Range, t.Move = end.Tip, end.Leg.Range, end.Leg.Move
 	if d.segment.rangeOfEnds {
-		t.Range[f.Side&1], t.Range[f.Side.other()&1] = greater(end.Tip, -f.Origin.Tip), greater(f.Origin.Tip, -end.Tip)
+		t.Range[f.Side&1], t.Range[f.Side.other()&1] = max(end.Tip, -f.Origin.Tip), max(f.Origin.Tip, -end.Tip)
 	}
 }
 

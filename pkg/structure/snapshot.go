@@ -19,7 +19,7 @@ func (e *Engine) Restore(saved []byte) error {
 	if err := snapshot.Open(saved, snapshotKind, snapshotVersion, e.fingerprint(), &restored); err != nil {
 		return err
 	}
-	e.state.copyFrom(&restored)
+	e.load(&restored)
 	return nil
 }
 

@@ -112,6 +112,15 @@ type move struct {
 }
 
 func (m *move) extend(next *move, d *dialect) {
+	if !d.byArea {
+		m.extendFully(next, d)
+		return
+	}
+	m.Effort.Force[down] += next.Effort.Force[down]
+	m.Effort.Force[up] += next.Effort.Force[up]
+}
+
+func (m *move) extendFully(next *move, d *dialect) {
 	if d.measure == macdPeak {
 		(*peaks)(&m.Effort.Force).join((*peaks)(&next.Effort.Force))
 	} else {
@@ -130,7 +139,7 @@ func (m *move) strength(s side, d *dialect) float64 {
 	force := m.Effort.Force[s&1]
 	switch {
 	case m.Bars == 0:
-		return 0
+		return force
 	case d.measure == difSlope, d.measure == deaSlope:
 		return force / float64(m.Bars)
 	case d.measure == amplitude, d.measure == noMeasure:
@@ -149,6 +158,10 @@ type comparison struct{ strength, against float64 }
 // weaker reports whether the later move diverges from the earlier. calm is the number of bars
 // between them on which MACD was back at the zero axis.
 func weaker(later, earlier *move, calm int32, s side, d *dialect) (comparison, bool) {
+	if d.byArea {
+		c := comparison{later.Effort.Force[s&1], earlier.Effort.Force[s&1]}
+		return c, c.against > 0 && c.strength <= d.divergence.Ratio*c.against
+	}
 	c := comparison{later.strength(s, d), earlier.strength(s, d)}
 	r := &d.divergence
 	switch {

@@ -1,6 +1,9 @@
 package structure
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// firstStrokeReach bounds the fractals kept while no stroke exists; the latest half always are.
@@ -20,6 +23,7 @@ type strokes struct {
 	// ones from ending a stroke, and is where repair moves the end before.
 	Rival    fractal
 	HasRival bool
+	Least    [2]float64     // the tip, on each side, short of which a fractal changes nothing
 	Loose    []looseFractal // before the first stroke
 
 	Latest  int32 // the middle candle of the latest fractal
@@ -56,6 +60,12 @@ func (s *strokes) completeRight(edge float64) {
 	}
 }
 
+// ignores reports that f falls short of the fractal it must beat, the newest end or its rival, so
+// that judge would do nothing. The fast paths ask before they work out the rest of f.
+func (s *strokes) ignores(f *fractal, now int32) bool {
+	return f.Tip < s.Least[f.Side&1] && now-s.Changed < strokeStall
+}
+
 // judge decides what a fractal does to the strokes.
 func (e *Engine) judge(f *fractal) {
 	s, d := &e.state.Strokes, &e.dialect
@@ -82,13 +92,16 @@ func (e *Engine) judge(f *fractal) {
 		if e.options.Trace != nil {
 			e.traceStroke(end, f, rival)
 		}
-		if d.qualifies(end, f, rival) {
+		if d.candlesApart(end, f) >= d.distance && d.qualifies(end, f, rival) { // most fail the first test, so spare them the call
 			e.addEnd(f)
 			return
 		}
 		if rival == nil || f.Tip > rival.Tip {
 			s.Rival, s.HasRival = *f, true
 			s.ToRival, s.SinceRival = s.SinceEnd, peaks{}
+			if d.endExtreme {
+				s.Least[f.Side&1] = f.Tip
+			}
 		}
 	}
 	if e.now-s.Changed >= strokeStall && !s.Warned {
@@ -104,6 +117,9 @@ func (d *dialect) qualifies(start, end, rival *fractal) bool {
 	}
 	if (d.barsFromExtremes || d.barsFromCandles) && d.barsApart(start, end) < barsBetween {
 		return false
+	}
+	if d.clearance == clearMiddle { // the usual case, spared a call
+		return end.Tip > -start.Base && start.Tip > -end.Base
 	}
 	forEnd, forStart := d.clearances(start, end)
 	return end.Tip > forEnd && d.startEdge(start) > forStart
@@ -240,18 +256,19 @@ func (e *Engine) moveEnd(f *fractal) {
 func (e *Engine) emitStroke(back int32, t Type) {
 	s := &e.state.Strokes
 	from, to := s.end(back+1), s.end(back)
-	var span band
-	span[from.Side&1], span[to.Side&1] = from.Tip, to.Tip
 	event := e.next()
 	event.Layer, event.Type, event.ID, event.Up = LayerStroke, t, s.Count-1-back, to.Side == up
 	event.From, event.To, event.FromPrice, event.Price = from.Bar, to.Bar, from.price(), to.price()
-	event.Low, event.High = span.low(), span.high()
+	span := [2]*fractal{from, to}
+	event.Low, event.High = -span[from.Side&1].Tip, span[to.Side&1].Tip
 }
 
 // strokesChanged hands the ends from this one on to the layers above.
 func (e *Engine) strokesChanged(back int32, why Reason) {
 	s := &e.state.Strokes
 	s.HasRival, s.Changed, s.Warned, s.SinceEnd = false, e.now, false, peaks{}
+	newest := s.end(0)
+	s.Least[newest.Side&1], s.Least[newest.Side.other()&1] = newest.Tip, -math.MaxFloat64
 	if !e.watches {
 		return
 	}
@@ -262,6 +279,7 @@ func (e *Engine) strokesChanged(back int32, why Reason) {
 		e.strokeTurn(t.Turns.add(), back)
 	}
 	e.update(OnStroke, first, max(1, s.Count-e.dialect.openEnds()), why)
+	e.refreshLimits()
 }
 
 func (e *Engine) strokeTurn(t *turn, back int32) {
@@ -274,13 +292,13 @@ func (e *Engine) strokeTurn(t *turn, back int32) {
 	}
 	t.Bar, t.Side, t.Tip, t.Leg, t.Splits = to.Bar, to.Side, to.Tip, number, false
 	t.Range[from.Side&1], t.Range[to.Side&1] = from.Tip, to.Tip
-	m := &t.Move
-	m.Rise, m.Bars = to.price()-from.price(), to.Bar-from.Bar
-	m.Effort.Volume = to.Mark.Volume - from.Mark.Volume
-	for i := range 2 {
-		m.Effort.Force[i] = to.Mark.Force[i] - from.Mark.Force[i]
-		m.Effort.Calm[i] = to.Mark.Calm[i] - from.Mark.Calm[i]
+	m, start, end := &t.Move, &from.Mark, &to.Mark
+	m.Effort.Force[down], m.Effort.Force[up] = end.Force[down]-start.Force[down], end.Force[up]-start.Force[up]
+	if e.dialect.byArea {
+		return
 	}
+	m.Rise, m.Bars, m.Effort.Volume = to.price()-from.price(), to.Bar-from.Bar, end.Volume-start.Volume
+	m.Effort.Calm[down], m.Effort.Calm[up] = end.Calm[down]-start.Calm[down], end.Calm[up]-start.Calm[up]
 	if e.dialect.measure == macdPeak {
 		m.Effort.Force = s.Peaks[number&3]
 	}

@@ -1,7 +1,7 @@
 package structure
 
-// lookBack is how many turns before the one it is reading a rule may look at.
-const lookBack = 4
+// lookBack is how many turns before the one it is reading a rule may look at. A tier starts with that many blank ones.
+const lookBack = upgradeLegs
 
 // turn is the end of a leg, which is a stroke or a segment, with what the layers above need to know of that leg.
 type turn struct {
@@ -17,15 +17,22 @@ type turn struct {
 
 func (t *turn) price() float64 { return t.Side.facing(t.Tip) }
 
+// recentTurns ends with the turn being read.
+type recentTurns [lookBack + 1]turn
+
+func (r *recentTurns) now() *turn          { return &r[lookBack] }
+func (r *recentTurns) ago(turns int) *turn { return &r[lookBack-turns] }
+
 // tier holds the legs of one size and everything built on them.
 //
 // Each layer above the legs is a fold over the turns, with its state kept after every turn that is
 // not final. When turns change, the folds resume from the last unchanged one, and what they now
 // show is compared with what has been announced.
 type tier struct {
-	On    Tier
-	Turns window[turn]
-	Fixed int32 // the turns before this are final
+	On     Tier
+	Turns  window[turn]
+	Fixed  int32 // the turns before this are final
+	Tidied int32 // what Fixed was at the last tidy
 
 	Finders window[finder]
 	Found   window[turn] // the segment ends that the newest finder has settled
@@ -33,19 +40,25 @@ type tier struct {
 	Splits  []int32      // the turns whose Splits is set and not yet final
 
 	Readings window[reading]
-	Read     int32 // the readings before this are final
+	Origins  window[origin] // by the number of their pivot
+	Read     int32          // the readings before this are final
+
+	// Clock issues the stamps by which a fold marks a change, so that most updates compare nothing else.
+	Clock                                              uint32
+	SegmentStamp, PivotStamp, UpgradeStamp, TrendStamp uint32 // of what has been announced
 
 	Pivots, Upgrades, Expansions, Trends ledger
 	Points, Ends                         []livePoint // announced and not final, in order of turn
+	Exposed                              band        // the price that voids those on the newest turn
 }
 
-func (t *tier) stretch(from, to int32, d *dialect) stretch {
-	whole := stretch{Range: t.Turns.at(from + 1).Range}
-	for n := from + 1; n <= to; n++ {
-		whole.Range.widen(&t.Turns.at(n).Range)
-		whole.Move.extend(&t.Turns.at(n).Move, d)
-	}
-	return whole
+func (t *tier) tick() uint32 {
+	t.Clock++
+	return t.Clock
+}
+
+func (t *tier) recent(n int32) *recentTurns {
+	return (*recentTurns)(t.Turns.Items[n-t.Turns.Base-lookBack:])
 }
 
 // update brings everything built on a tier up to date. Its turns from changed on are new or
@@ -53,9 +66,8 @@ func (t *tier) stretch(from, to int32, d *dialect) stretch {
 func (e *Engine) update(on Tier, changed, fixed int32, why Reason) {
 	t, d := &e.state.Tiers[on], &e.dialect
 	t.Fixed = fixed
-	resume, final, keep := changed, fixed, fixed-1
+	resume, final, settled := changed, fixed, int32(0)
 	divides := !e.options.StrokesOnly && (on < d.top || d.within)
-	var settled int32
 	if divides {
 		settled = t.findSegments(changed, d)
 		if d.within {
@@ -67,18 +79,49 @@ func (e *Engine) update(on Tier, changed, fixed int32, why Reason) {
 		e.reread(t, resume)
 	}
 	e.showPoints(t, resume, changed, why)
-	e.settle(t, final)
-	if divides && on < d.top {
-		e.warnOfNoSegment(t)
-		e.showSegments(t, settled)
+	if final > t.Read {
+		e.settle(t, final)
 	}
-	if divides && fixed > 0 {
-		f := t.Finders.at(fixed - 1)
+	if e.options.Ends {
+		e.finishPoints(&t.Ends, fixed)
+	}
+	t.expose()
+	if divides && on < d.top && len(t.Finders.Items) > 0 {
+		f := t.Finders.last()
+		if f.Stamp != t.SegmentStamp || settled > e.state.Tiers[on+1].Fixed {
+			e.showSegments(t, f, settled)
+		} else if t.Turns.end()-f.Start > segmentStall {
+			e.warnOfNoSegment(t, f)
+		}
+	} else if divides && on < d.top {
+		e.showSegments(t, &finder{}, 0)
+	}
+	if fixed >= t.Tidied+tidyEvery {
+		t.tidy(final, divides)
+	}
+}
+
+// tidyEvery is the number of turns between two sweeps for what can be forgotten.
+const tidyEvery = 16
+
+// tidy forgets what no change to the turns that are not final can call for again.
+func (t *tier) tidy(final int32, divides bool) {
+	t.Tidied = t.Fixed
+	keep := min(t.Fixed, final) - 1
+	if divides {
+		f := t.Finders.at(t.Fixed - 1)
 		keep = f.oldest(keep)
 		t.Found.forget(f.Settled - 1)
-		t.Finders.forget(fixed - 1)
+		t.Finders.forget(t.Fixed - 1)
 	}
-	t.Turns.forget(min(keep, final-1) - lookBack)
+	t.Turns.forget(keep - lookBack)
+	if final > 0 && len(t.Readings.Items) > 0 {
+		t.Origins.forget(t.Readings.at(final-1).Pivot.Number - 1)
+		t.Readings.forget(final - 1)
+	}
+	for _, l := range t.ledgers() {
+		l.Shown.forget(l.Final - 2) // a point may rest on either of the last two pivots
+	}
 }
 
 // findSegments runs the finder over the changed turns. It returns how many segment ends are final.
@@ -96,7 +139,7 @@ func (t *tier) findSegments(changed int32, d *dialect) (settled int32) {
 	if t.Turns.end() == 0 {
 		return 0
 	}
-	t.Found.cut(t.Finders.at(t.Turns.end() - 1).Settled)
+	t.Found.cut(t.Finders.last().Settled)
 	if t.On == OnStroke {
 		// The first stroke end that is not final can only move outward, which undoes no verdict.
 		return t.Finders.at(t.Fixed).Settled
@@ -165,16 +208,14 @@ func (f *finder) guesses(turns []int32) []int32 {
 }
 
 // showSegments announces how the segments of t's legs have changed, and updates the tier they form.
-func (e *Engine) showSegments(t *tier, settled int32) {
-	above := &e.state.Tiers[t.On+1]
-	count := t.Found.end()
-	if t.Turns.end() > 0 {
-		if f := t.Finders.at(t.Turns.end() - 1); f.Candidate.Number > 0 {
-			if count == 0 {
-				*t.Found.add() = f.firstTurn()
-			}
-			f.turnAt(t.Found.add(), &f.Candidate, &e.dialect)
+func (e *Engine) showSegments(t *tier, f *finder, settled int32) {
+	above, count := &e.state.Tiers[t.On+1], t.Found.end()
+	t.SegmentStamp = f.Stamp
+	if f.Candidate.Number > 0 {
+		if count == 0 {
+			*t.Found.add() = f.firstTurn()
 		}
+		f.turnAt(t.Found.add(), &f.Candidate, &e.dialect)
 	}
 	changed := above.Fixed
 	for changed < min(t.Found.end(), above.Turns.end()) && t.Found.at(changed).same(above.Turns.at(changed)) {
@@ -191,7 +232,7 @@ func (e *Engine) showSegments(t *tier, settled int32) {
 }
 
 func (t *turn) same(o *turn) bool {
-	return t.Bar == o.Bar && t.Below == o.Below && t.Range == o.Range && t.Move == o.Move
+	return t.Bar == o.Bar && t.Below == o.Below && t.Range == o.Range && t.Move.Effort.Force == o.Move.Effort.Force
 }
 
 // replaceSegments makes t's turns from changed on those of want. A segment moves if it keeps its start.
@@ -232,12 +273,8 @@ func (e *Event) setLeg(on Tier, from, to *turn) {
 	e.Low, e.High = to.Range.low(), to.Range.high()
 }
 
-func (e *Engine) warnOfNoSegment(t *tier) {
+func (e *Engine) warnOfNoSegment(t *tier, f *finder) {
 	newest := t.Turns.end() - 1
-	if newest < segmentStall {
-		return
-	}
-	f := t.Finders.at(newest)
 	blocking := &f.Best
 	if f.Stage != searching {
 		blocking = &f.Candidate

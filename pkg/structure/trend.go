@@ -3,12 +3,12 @@ package structure
 // trend is a completed move (走势类型): one pivot, or several that step the same way.
 // Trends tile the chart: each starts where the one before ends.
 type trend struct {
-	Number      int32 // counts from 1; 0 before the first
-	Pivots      int32
-	Side        side
-	From, To    int32
-	Start, End  float64 // prices
-	Zone, Outer band    // of its last pivot, and of all
+	Number     int32 // counts from 1; 0 before the first
+	Pivots     int32
+	Side       side
+	From, To   int32
+	Start, End float64 // prices
+	Zone       band    // of its last pivot
 }
 
 // continues reports whether p steps on from t's last pivot in t's direction. Any step turns a
@@ -18,28 +18,27 @@ func (t *trend) continues(p *pivot) bool {
 	return t.Number > 0 && steps && (t.Pivots == 1 || t.Side == sideOf(p.Relation == Above))
 }
 
-// with returns the trend that holds p, the pivot after t's last. It ends at the furthest turn
-// that price reached between the start of p and the start of the next pivot.
-func (t *trend) with(p *pivot, reach *[2]extreme) trend {
-	next := *t
+// take adds p, the pivot after t's last, or else makes t the next trend, which starts with p.
+// A trend ends at the furthest turn between the start of its last pivot and the start of the next.
+func (t *trend) take(p *pivot, entered side, furthest *[2]extreme) {
 	if t.continues(p) {
-		next.Pivots, next.Side = t.Pivots+1, sideOf(p.Relation == Above)
-		next.Outer.widen(&p.Outer)
+		t.Pivots, t.Side = t.Pivots+1, sideOf(p.Relation == Above)
 	} else {
-		next = trend{Number: t.Number + 1, Pivots: 1, From: t.To, Start: t.End, Outer: p.Outer}
+		t.Number, t.Pivots, t.From, t.Start, t.Side = t.Number+1, 1, t.To, t.End, entered
 		// A consolidation points from its start toward the middle of its zone.
-		if next.Side = p.Side; p.Side.facing(p.Zone.low()+p.Zone.high()-2*t.End) < 0 {
-			next.Side = p.Side.other()
+		if entered.facing(p.Zone.low()+p.Zone.high()-2*t.Start) < 0 {
+			t.Side = entered.other()
 		}
 	}
-	end := &reach[next.Side&1]
-	next.Zone, next.To, next.End = p.Zone, end.Bar, next.Side.facing(end.Tip)
-	return next
+	end := &furthest[t.Side&1]
+	t.Zone, t.To, t.End = p.Zone, end.Bar, t.Side.facing(end.Tip)
 }
 
-func (t *trend) event(on Tier) Event {
-	return Event{
-		Layer: LayerTrend, On: on, From: t.From, To: t.To, FromPrice: t.Start, Price: t.End, Up: t.Side == up, Count: t.Pivots,
-		Low: t.Outer.low(), High: t.Outer.high(), ZD: t.Zone.low(), ZG: t.Zone.high(),
-	}
+func (t *trend) draw(e *Event, on Tier) {
+	e.Layer, e.On, e.Up, e.Count = LayerTrend, on, t.Side == up, t.Pivots
+	e.From, e.To, e.FromPrice, e.Price, e.ZD, e.ZG = t.From, t.To, t.Start, t.End, t.Zone.low(), t.Zone.high()
+}
+
+func (t *trend) drawnAs(e *Event) bool {
+	return e.To == t.To && e.Count == t.Pivots && e.ZD == t.Zone.low() && e.ZG == t.Zone.high()
 }

@@ -12,16 +12,21 @@ const mostGuards = 4096
 // watch holds the prices at which points are voided or broken. Prices face outward.
 type watch struct {
 	// Guards are the levels that break confirmed points, nearest last.
-	Guards       [2][]guard
-	LastExpanded int32 // the ID of the latest pivot to expand
-
-	// expanded holds the IDs of pivots that have expanded on this bar.
-	expanded []int32
+	Guards [2][]guard
 
 	// limits is the nearest price on each side that a bar may reach without consequence.
 	limits band
-	stale  bool
+	// expanded holds the pivots that have expanded on this bar.
+	expanded []expansion
 }
+
+type expansion struct {
+	pivot int32
+	zone  band
+}
+
+// unlimited is the band that no bar reaches.
+var unlimited = band{math.Inf(1), math.Inf(1)}
 
 // guard is one way in which a point can break.
 type guard struct {
@@ -59,7 +64,7 @@ func (w *watch) insert(s side, g *guard) {
 		list[at] = list[at-1]
 	}
 	list[at] = *g
-	w.Guards[s&1], w.stale = list, true
+	w.Guards[s&1] = list
 }
 
 // release stops watching a point that has been withdrawn.
@@ -72,80 +77,72 @@ func (w *watch) release(point *Event) {
 	list := w.Guards[s&1]
 	for i := len(list) - 1; i >= 0 && list[i].Level <= furthest; i-- {
 		if list[i].Point == point.ID && list[i].Kind == point.Kind {
-			list = slices.Delete(list, i, i+1)
+			list = remove(list, i)
 		}
 	}
 	w.Guards[s&1] = list
 }
 
 // noteExpansion records that a pivot has expanded, to be reported with the bar's other breaks.
-func (e *Engine) noteExpansion(pivot int32) {
-	if w := &e.state.Watch; pivot != 0 && pivot != w.LastExpanded {
-		w.LastExpanded, w.expanded = pivot, append(w.expanded, pivot)
-		w.stale = true
+func (e *Engine) noteExpansion(pivot int32, zone *band) {
+	e.state.Watch.expanded = append(e.state.Watch.expanded, expansion{pivot, *zone})
+}
+
+// expose notes the price that voids the points on a tier's newest turn, which no leg follows yet.
+func (t *tier) expose() {
+	t.Exposed = unlimited
+	if exposed(t.Points) || exposed(t.Ends) {
+		newest := t.Turns.last()
+		t.Exposed[newest.Side&1] = newest.Tip
 	}
 }
+
+func exposed(points []livePoint) bool { return len(points) > 0 && !points[len(points)-1].Confirmed }
 
 // refreshLimits finds the prices that the next bars must be compared with.
 func (e *Engine) refreshLimits() {
 	w := &e.state.Watch
-	w.limits, w.stale = band{math.Inf(1), math.Inf(1)}, false
-	for s, list := range w.Guards {
-		if len(list) > 0 {
-			w.limits[s] = list[len(list)-1].Level
+	w.limits = e.state.Tiers[OnStroke].Exposed
+	for on := OnSegment; on <= e.dialect.top; on++ {
+		w.limits.narrow(&e.state.Tiers[on].Exposed)
+	}
+	for s := range w.Guards {
+		if list := w.Guards[s]; len(list) > 0 {
+			w.limits[s] = min(w.limits[s], list[len(list)-1].Level)
 		}
 	}
 	if len(w.expanded) > 0 {
 		w.limits[up] = math.Inf(-1) // so that this bar is checked
 	}
-	for on := range e.dialect.top + 1 {
-		t := &e.state.Tiers[on]
-		w.limitTo(t.Points)
-		w.limitTo(t.Ends)
-	}
 }
 
-func (w *watch) limitTo(points []livePoint) {
-	for i := len(points) - 1; i >= 0 && !points[i].Confirmed; i-- {
-		if point := &points[i].Event; point.ID != 0 {
-			s := point.Kind.side()
-			w.limits[s&1] = lesser(w.limits[s&1], s.facing(point.Price))
-		}
-	}
-}
-
-// checkPrices voids and breaks what the newest bar has passed. candle is the direction of its candle.
-func (e *Engine) checkPrices(bar *band, candle side) {
+// checkPrices voids what the open candle has passed, and breaks what the newest bar has. A candle
+// can first pass a low only while it is falling, so its direction need not be asked.
+func (e *Engine) checkPrices(bar, candle *band) {
 	w := &e.state.Watch
-	if w.stale {
-		e.refreshLimits()
-	}
 	for s := range side(2) {
 		if bar[s] < w.limits[s] {
 			continue
 		}
-		if s == candle {
-			for on := range e.dialect.top + 1 {
-				e.voidPassed(e.state.Tiers[on].Points, bar[s], s)
-				e.voidPassed(e.state.Tiers[on].Ends, bar[s], s)
+		for on := range e.dialect.top + 1 {
+			if t := &e.state.Tiers[on]; candle[s] > t.Exposed[s] {
+				e.voidExposed(t.Points)
+				e.voidExposed(t.Ends)
+				t.Exposed = unlimited
 			}
 		}
 		e.breakPassed(bar[s], s)
 	}
-	for _, pivot := range w.expanded {
-		e.breakExpanded(pivot)
-		w.stale = true
+	for i := range w.expanded {
+		e.breakExpanded(&w.expanded[i])
 	}
-	if w.expanded = w.expanded[:0]; w.stale {
-		e.refreshLimits()
-	}
+	w.expanded = w.expanded[:0]
+	e.refreshLimits()
 }
 
-func (e *Engine) voidPassed(points []livePoint, reach float64, s side) {
+func (e *Engine) voidExposed(points []livePoint) {
 	for i := len(points) - 1; i >= 0 && !points[i].Confirmed; i-- {
-		if point := &points[i].Event; point.Kind.side() == s && reach > s.facing(point.Price) {
-			e.voidPoint(&points[i], Exceeded)
-		}
+		e.withdraw(&points[i].Event, Exceeded)
 	}
 }
 
@@ -154,23 +151,32 @@ func (e *Engine) breakPassed(reach float64, s side) {
 	for i := len(list) - 1; i >= 0 && list[i].Level <= reach; i-- {
 		if g := &list[i]; reach > g.Level || g.Reason == ZoneReentered && e.dialect.pivots[g.On].touching {
 			e.emitBreak(g, g.Reason)
-			list = list[:i+copy(list[i:], list[i+1:])]
+			list = remove(list, i)
 		}
 	}
 	e.state.Watch.Guards[s&1] = list
 }
 
 // breakExpanded breaks the third-class point of a pivot, if its zone still holds.
-func (e *Engine) breakExpanded(pivot int32) {
-	for s, list := range e.state.Watch.Guards {
-		for i := len(list) - 1; i >= 0; i-- {
-			if list[i].Pivot == pivot {
+func (e *Engine) breakExpanded(x *expansion) {
+	for s := range side(2) {
+		list := e.state.Watch.Guards[s]
+		for i := len(list) - 1; i >= 0 && list[i].Level <= -x.zone[s.other()&1]; i-- {
+			if list[i].Reason == ZoneReentered && list[i].Pivot == x.pivot {
 				e.emitBreak(&list[i], PivotExpanded)
-				e.state.Watch.Guards[s] = slices.Delete(list, i, i+1)
+				e.state.Watch.Guards[s] = remove(list, i)
 				return
 			}
 		}
 	}
+}
+
+// remove deletes a guard, which is nearly always the last.
+func remove(list []guard, i int) []guard {
+	for ; i+1 < len(list); i++ {
+		list[i] = list[i+1]
+	}
+	return list[:i]
 }
 
 func (e *Engine) emitBreak(g *guard, why Reason) {
@@ -178,5 +184,4 @@ func (e *Engine) emitBreak(g *guard, why Reason) {
 	event.Layer, event.ID, event.Reason, event.Ref = LayerBreak, e.newID(LayerBreak), why, g.Point
 	event.Kind, event.On, event.Leg, event.Up = g.Kind, g.On, g.Leg, !g.Kind.IsBuy()
 	event.From, event.To, event.Price = e.now, e.now, g.Kind.side().facing(g.Level)
-	e.state.Watch.stale = true
 }

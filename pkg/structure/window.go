@@ -1,7 +1,5 @@
 package structure
 
-import "slices"
-
 // window is the newest part of a list that only grows and shrinks at its end. Items keep their
 // number when older ones are forgotten.
 type window[T any] struct {
@@ -11,6 +9,8 @@ type window[T any] struct {
 
 func (w *window[T]) at(number int32) *T { return &w.Items[number-w.Base] }
 
+func (w *window[T]) last() *T { return &w.Items[len(w.Items)-1] }
+
 // end returns the number that the next item will have.
 func (w *window[T]) end() int32 { return w.Base + int32(len(w.Items)) }
 
@@ -19,18 +19,23 @@ func (w *window[T]) cut(number int32) { w.Items = w.Items[:number-w.Base] }
 
 // add appends an item, whose old contents the caller must overwrite.
 func (w *window[T]) add() *T {
-	n := len(w.Items)
-	if n == cap(w.Items) {
-		w.Items = slices.Grow(w.Items, 1)
+	return extend(&w.Items)
+}
+
+// extend lengthens a list by one item and returns it, without the cost of clearing it.
+func extend[T any](list *[]T) *T {
+	n := len(*list)
+	if n < cap(*list) {
+		*list = (*list)[:n+1]
+	} else {
+		*list = append(*list, *new(T))
 	}
-	w.Items = w.Items[:n+1]
-	return &w.Items[n]
+	return &(*list)[n]
 }
 
 // forget lets the items before this number go. It waits until copying the rest is cheap by comparison.
 func (w *window[T]) forget(number int32) {
-	const batch = 16
-	if dead := int(number - w.Base); dead >= batch && 2*dead >= len(w.Items) {
+	if dead := int(number - w.Base); dead > 0 && 2*dead >= len(w.Items) {
 		w.Items = w.Items[:copy(w.Items, w.Items[dead:])]
 		w.Base = number
 	}
