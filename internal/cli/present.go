@@ -8,18 +8,22 @@ import (
 	"github.com/chanlun-go/chanlun/internal/atomicfile"
 	"github.com/chanlun-go/chanlun/internal/jsondoc"
 	"github.com/chanlun-go/chanlun/internal/outline"
+	"github.com/chanlun-go/chanlun/internal/page"
 	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/pkg/verify"
 )
 
-// present prints a report. With --out it first writes report.md, report.json and the extra files,
-// whose paths are relative to that folder.
+// present prints a report. With --out it first writes report.md, report.html, report.json and the
+// extra files, whose paths are relative to that folder.
 func (a *app) present(doc *outline.Document, document any, extra ...atomicfile.File) error {
+	return a.presentPage(&page.Page{Lang: a.lang, Document: doc}, document, extra...)
+}
+
+// presentPage is present for a report that has figures.
+func (a *app) presentPage(p *page.Page, document any, extra ...atomicfile.File) error {
 	if a.out != "" {
-		files := append([]atomicfile.File{
-			{Path: "report.md", Write: func(w io.Writer) error { return doc.WriteMarkdown(w, nil) }},
-			{Path: "report.json", Write: func(w io.Writer) error { return jsondoc.Write(w, document) }},
-		}, extra...)
+		files := append(p.Files(""), atomicfile.File{Path: "report.json", Write: func(w io.Writer) error { return jsondoc.Write(w, document) }})
+		files = append(files, extra...)
 		for i := range files {
 			files[i].Path = filepath.Join(a.out, files[i].Path)
 		}
@@ -27,7 +31,7 @@ func (a *app) present(doc *outline.Document, document any, extra ...atomicfile.F
 			return err
 		}
 	}
-	return a.show(doc, document)
+	return a.show(p.Document, document)
 }
 
 // show prints a report as text or JSON, and says where the rest of it is.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/atomicfile"
 	"github.com/chanlun-go/chanlun/internal/jsondoc"
+	"github.com/chanlun-go/chanlun/internal/page"
 	"github.com/chanlun-go/chanlun/internal/sections"
 	"github.com/chanlun-go/chanlun/pkg/verify"
 )
@@ -30,8 +31,7 @@ func JSON(w io.Writer, r *verify.Report) error { return jsondoc.Write(w, r) }
 func Save(dir string, r *verify.Report) error {
 	writers := tables(r)
 	writers["report.json"] = func(w io.Writer) error { return JSON(w, r) }
-	writers["report.md"] = func(w io.Writer) error { return Markdown(w, r) }
-	var files []atomicfile.File
+	files := page.Backtest(r).Files(dir)
 	for _, name := range slices.Sorted(maps.Keys(writers)) {
 		files = append(files, atomicfile.File{Path: filepath.Join(dir, name), Write: writers[name]})
 	}

@@ -1,0 +1,105 @@
+package page
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/outline"
+	"github.com/chanlun-go/chanlun/internal/page/drawing"
+	"github.com/chanlun-go/chanlun/internal/sections"
+	"github.com/chanlun-go/chanlun/pkg/verify"
+)
+
+// Backtest returns the page of a backtest's report.
+func Backtest(r *verify.Report) *Page {
+	lang, detail := msg.Lang(r.Lang), r.Detail
+	p := &Page{Lang: lang, Document: sections.Backtest(r), Figures: backtestFigures(r), Result: detail.Result}
+	for i, series := range detail.Drawn {
+		p.Charts = append(p.Charts, Chart{Title: titleOf(lang, series), Spec: detail.Spec, Series: series, Feed: detail.Feeds[i]})
+	}
+	trades := map[string]int{}
+	for _, trade := range r.Trades {
+		trades[trade.Symbol]++
+	}
+	slices.SortStableFunc(p.Charts, func(a, b Chart) int { return cmp.Compare(trades[b.Series.Symbol], trades[a.Series.Symbol]) })
+	return p
+}
+
+// backtestFigures returns those figures of a backtest's report that have something to show.
+func backtestFigures(r *verify.Report) map[outline.Figure]drawing.Figure {
+	lang, figures := msg.Lang(r.Lang), map[outline.Figure]drawing.Figure{}
+	if slices.ContainsFunc(r.Hindsight, func(step verify.Step) bool { return step.Trades > 0 }) {
+		figures[outline.Ladder] = ladder(lang, r.Hindsight)
+	}
+	if len(r.Detail.Days) > 1 {
+		figures[outline.Equity] = equity(lang, r)
+	}
+	if histograms := chance(lang, r.Chance); histograms != nil {
+		figures[outline.Chance] = histograms
+	}
+	return figures
+}
+
+func ladder(lang msg.Lang, steps []verify.Step) *drawing.Waterfall {
+	w := &drawing.Waterfall{Result: lang.Sprintf("Could be traded")}
+	perTrade, total := drawing.Panel{Title: lang.Sprintf("Mean return of a trade")}, drawing.Panel{Title: lang.Sprintf("Total return, on a log scale")}
+	// Hindsight compounds to millions of percent, beside which the real result would not show.
+	logScale := func(x verify.Number) float64 { return math.Log1p(math.Max(float64(x), -0.9999)) }
+	for _, step := range steps {
+		w.Steps = append(w.Steps, lang.Of(sections.Name(step.Step)))
+		perTrade.Add(float64(step.PerTrade), figure.Change(step.PerTrade), float64(step.ShuffledPerTrade))
+		label := figure.Change(step.NetReturn)
+		if step.Capped {
+			label = ">" + label
+		}
+		total.Add(logScale(step.NetReturn), label, logScale(step.ShuffledReturn))
+		if step.ShuffledReturn.Defined() {
+			w.MarkLabel = lang.Sprintf("The same step on shuffled bars")
+		}
+	}
+	w.Panels = []drawing.Panel{perTrade, total}
+	return w
+}
+
+func equity(lang msg.Lang, r *verify.Report) *drawing.Curves {
+	d := r.Detail
+	curves := curvesOf(lang, d.Equity, d.Benchmark)
+	curves.Time = drawing.WallClock(d.Days, d.Drawn[0].Location)
+	if r.OutOfSample != nil && d.HeldOutFrom < len(d.Days) {
+		curves.ShadeFrom, curves.ShadeLabel = d.HeldOutFrom, lang.Sprintf("Out of sample")
+	}
+	return curves
+}
+
+func curvesOf(lang msg.Lang, equity, benchmark []float64) *drawing.Curves {
+	curves := &drawing.Curves{
+		Lines:         []drawing.Line{{Name: lang.Sprintf("Strategy, after costs"), Values: equity}},
+		DrawdownLabel: lang.Sprintf("Drawdown at daily closes"),
+	}
+	if len(benchmark) == len(equity) {
+		curves.Lines = append(curves.Lines, drawing.Line{Name: lang.Sprintf("Benchmark"), Values: benchmark})
+	}
+	return curves
+}
+
+func chance(lang msg.Lang, c verify.Chance) (histograms drawing.Histograms) {
+	add := func(test verify.Test, scale float64, observed, axis string) {
+		if len(test.Values) == 0 || !test.Observed.Defined() {
+			return
+		}
+		h := drawing.Histogram{
+			Mark: scale * float64(test.Observed), Axis: axis,
+			MarkLabel: lang.Sprintf("Real: %s, p = %s", observed, figure.Fixed(test.P, 3)),
+		}
+		for _, value := range test.Values {
+			h.Values = append(h.Values, scale*value)
+		}
+		histograms = append(histograms, h)
+	}
+	add(c.RandomEntries, 100, figure.Change(c.RandomEntries.Observed), lang.Sprintf("Random entries: log return of a trade, %%"))
+	add(c.Shuffled, 1, figure.Fixed(c.Shuffled.Observed, 2), lang.Sprintf("Shuffled bars: timing Sharpe"))
+	return histograms
+}

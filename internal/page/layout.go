@@ -1,0 +1,101 @@
+package page
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/outline"
+	"github.com/chanlun-go/chanlun/internal/page/drawing"
+)
+
+// layout is what web/page.html is filled from.
+type layout struct {
+	*Page
+	Language  msg.Lang
+	Up        string // the colour of a rise
+	LeftOut   string
+	HasTrades bool
+	Payload   template.JS
+}
+
+// chartID is the id of the section that holds the chart and the trades.
+const chartID = "chart"
+
+// leading lists the sections that a page opens with, in order. The rest follow as in the outline.
+var leading = []string{"verdict", "hindsight", "facts", "assumptions", "risks", "result", "chance", "costs", "symbols", chartID}
+
+var markup = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"isNaN":   math.IsNaN,
+		"percent": func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
+		"size":    math.Abs,
+	}).Parse(asset("page.html")))
+})
+
+// write writes the page, with the long texts around the template and not through it.
+func (l layout) write(w io.Writer, columns string) error {
+	if err := markup().Execute(w, l); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, "<script type=\"application/octet-stream\" id=\"columns\">%s</script>\n<script type=\"module\">%s</script>\n</body>\n</html>\n",
+		columns, script())
+	return err
+}
+
+// Policy lets the page run its own script and nothing else, and reach no address but its viewer's.
+func (l layout) Policy() string {
+	hash := sha256.Sum256([]byte(script()))
+	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src 'unsafe-inline'; " +
+		"script-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
+	if l.Live > 0 {
+		policy += "; connect-src 'self'"
+	}
+	return policy
+}
+
+// Style returns the style sheets.
+func (layout) Style() template.CSS { return template.CSS(asset("page.css") + asset("chart.css")) }
+
+// Alone reports whether the chart is the page's subject, and so fills the window.
+func (l layout) Alone() bool { return len(l.Charts) > 0 && l.Result == nil }
+
+// Sections returns the outline's sections and the chart's, in the page's order.
+func (l layout) Sections() []*outline.Section {
+	sections := slices.Clone(l.Document.Sections)
+	if len(l.Charts) > 0 {
+		sections = append(sections, &outline.Section{ID: chartID, Title: l.Lang.Sprintf("Chart and trades")})
+	}
+	rank := func(s *outline.Section) uint { return uint(slices.Index(leading, s.ID)) } // -1 comes last
+	slices.SortStableFunc(sections, func(a, b *outline.Section) int { return cmp.Compare(rank(a), rank(b)) })
+	return sections
+}
+
+// Linked reports whether a section has a link at the top of the page.
+func (l layout) Linked(s *outline.Section) bool {
+	return !l.Alone() && (slices.Contains(leading, s.ID) || l.Illustrated(s))
+}
+
+// Illustrated reports whether a section has a figure to show.
+func (l layout) Illustrated(s *outline.Section) bool {
+	return slices.ContainsFunc(s.Blocks, func(b outline.Block) bool { return l.Figures[b.Figure] != nil })
+}
+
+// Waterfall returns the named figure if it is one.
+func (l layout) Waterfall(name outline.Figure) *drawing.Waterfall {
+	waterfall, _ := l.Figures[name].(*drawing.Waterfall)
+	return waterfall
+}
+
+// HeatMap returns the named figure if it is one.
+func (l layout) HeatMap(name outline.Figure) *drawing.HeatMap {
+	heatMap, _ := l.Figures[name].(*drawing.HeatMap)
+	return heatMap
+}

@@ -1,0 +1,303 @@
+// The chart: which panes there are, the as-of bar that they share, and when they are redrawn.
+
+/** @import {Payload, Source} from "./payload.js" */
+import { allDifferences } from "./differences.js";
+import { el } from "./dom.js";
+import { answerKey, listenToPointer } from "./input.js";
+import { Pane } from "./pane.js";
+import { clamp, firstAtLeast, lastAtMost } from "./search.js";
+import { repaints } from "./theme.js";
+import { NEWSWORTHY, Timeline } from "./timeline.js";
+import { ALL_LEVELS, SHOWN_AT_FIRST, Toolbar } from "./toolbar.js";
+import { Track } from "./track.js";
+
+/** @typedef {{source: number, level: string, thenAndNow: boolean}} Layout */
+/** @typedef {{pane: Pane, bar: number, x: number, y: number}} Cursor */
+
+/**
+ * Where the reader is, in times and not bar numbers, so that it outlives a change of data.
+ * @typedef {object} Position
+ * @property {Layout} layout
+ * @property {Set<string>} shown
+ * @property {Map<string, number>} spacings
+ * @property {number} asOf Infinity at the last bar
+ * @property {number} edge the time of the last bar in view; Infinity if it is the last of all
+ * @property {number} margin pixels from that bar to the right edge
+ */
+
+const MARGIN = 70; // pixels kept clear after the newest bar
+
+export class Chart {
+  /**
+   * @param {HTMLElement} root
+   * @param {Payload} payload
+   */
+  constructor(root, payload) {
+    this.root = root;
+    this.payload = payload;
+    /** Whether the chart is all that the page has. */
+    this.alone = document.body.classList.contains("alone");
+    /** @type {Layout} */
+    this.layout = { source: 0, level: ALL_LEVELS, thenAndNow: false };
+    this.shown = new Set(SHOWN_AT_FIRST);
+    /** @type {Map<string, number>} The zoom last used on each level. */
+    this.spacings = new Map();
+    /** @type {Map<Source, Track[]>} */
+    this.tracks = new Map();
+    /** @type {Pane[]} */
+    this.panes = [];
+    /** @type {Cursor | null} */
+    this.cursor = null;
+    this.asOf = payload.asOf < 0 ? this.lastBar : payload.asOf;
+    this.trade = -1;
+    this.onTrade = () => {};
+    this.stale = false;
+    this.animation = 0;
+
+    this.toolbar = new Toolbar(this);
+    this.timeline = new Timeline(this);
+    this.grid = el("div", { className: "panes" });
+    this.note = el("p", { className: "note" });
+    root.replaceChildren(this.toolbar.element, this.grid, this.timeline.element, this.note);
+    root.onkeydown = (event) => answerKey(this, event);
+    this.sizes = new ResizeObserver(() => this.refresh());
+    this.sizes.observe(this.grid);
+    repaints.add(() => this.refresh());
+    this.arrange({});
+  }
+
+  get source() {
+    return this.payload.sources[this.layout.source];
+  }
+
+  get lastBar() {
+    return this.source.bars.time.length - 1;
+  }
+
+  get atEnd() {
+    return this.asOf >= this.lastBar;
+  }
+
+  /** @param {Source} source */
+  tracksOf(source) {
+    const tracks = this.tracks.get(source) ?? source.levels.map((level) => new Track(source, level));
+    this.tracks.set(source, tracks);
+    return tracks;
+  }
+
+  /** @returns {Position} */
+  position() {
+    const [pane] = this.panes;
+    const { time } = this.source.bars;
+    const bar = clamp(Math.floor(pane.right), 0, pane.track.barOf(this.atEnd || pane.right < pane.track.barOf(this.asOf) ? this.lastBar : this.asOf));
+    const input = pane.track.inputOf(bar);
+    for (const { track, spacing } of this.panes) this.spacings.set(track.level.name, spacing);
+    return {
+      layout: this.layout,
+      shown: this.shown,
+      spacings: this.spacings,
+      asOf: this.atEnd ? Infinity : time[this.asOf],
+      edge: input === this.lastBar ? Infinity : time[input],
+      margin: (pane.right - bar) * pane.spacing,
+    };
+  }
+
+  /**
+   * Builds the panes anew and goes to a position.
+   * @param {Position} position
+   */
+  restore({ layout, shown, spacings, asOf, edge, margin }) {
+    const { sources, compare } = this.payload;
+    this.layout = { ...layout, source: layout.source < sources.length && !compare ? layout.source : 0 };
+    if (!this.source.levels.some((level) => level.name === layout.level)) this.layout.level = ALL_LEVELS;
+    Object.assign(this, { shown, spacings, cursor: null });
+    const barAt = (/** @type {number} */ time) => Math.max(0, lastAtMost(this.source.bars.time, time));
+    this.asOf = barAt(asOf);
+    this.buildPanes();
+    const [pane] = this.panes;
+    pane.look(pane.track.barOf(barAt(edge)) + margin / pane.spacing);
+    this.lead(pane);
+  }
+
+  /**
+   * Changes the layout and stays in place.
+   * @param {Partial<Layout>} change
+   */
+  arrange(change) {
+    const time = this.atEnd ? Infinity : this.source.bars.time[this.asOf];
+    const here = this.panes.length ? this.position() : { shown: this.shown, spacings: this.spacings, asOf: time, edge: time, margin: MARGIN };
+    this.restore({ ...here, layout: { ...this.layout, ...change } });
+    if (!change.thenAndNow || this.payload.compare) return;
+    // The two would be alike at the last bar, and the right one needs room for what came later.
+    const [pane] = this.panes;
+    const span = pane.width / pane.spacing;
+    if (this.atEnd) this.asOf = pane.track.inputOf(Math.round(Math.min(pane.right, pane.track.length) - Math.min(span, pane.track.length) / 3));
+    this.reveal(this.asOf, 0.7);
+  }
+
+  buildPanes() {
+    const { sources, compare } = this.payload;
+    const { level, thenAndNow } = this.layout;
+    const tracks = this.tracksOf(this.source).filter((track) => level === ALL_LEVELS || track.level.name === level);
+    this.panes = tracks.flatMap((track) => {
+      const pane = new Pane(this, track, false);
+      if (!compare && !thenAndNow) return [pane];
+      const others = this.tracksOf(compare ? sources[1] : this.source);
+      const twin = others.find((other) => other.level.name === track.level.name);
+      const rival = new Pane(this, twin ?? others[Math.min(tracks.indexOf(track), others.length - 1)], !compare);
+      if (twin) [pane.rival, rival.rival] = [rival, pane];
+      return [pane, rival];
+    });
+    this.root.style.setProperty("--rows", String(tracks.length));
+    this.root.style.setProperty("--columns", String(this.panes.length / tracks.length));
+    this.grid.replaceChildren(...this.panes.map((pane) => pane.element));
+    for (const pane of this.panes) {
+      pane.spacing = this.spacings.get(pane.track.level.name) ?? clamp((pane.width - MARGIN) / (pane.track.length + 2), 5, 24);
+      listenToPointer(this, pane);
+    }
+    this.note.textContent = [...new Set(this.panes.map((pane) => pane.track.source.note))].join(" ").trim();
+    this.toolbar.build();
+  }
+
+  /**
+   * Brings the other panes to where one has moved.
+   * @param {Pane} leader
+   */
+  lead(leader) {
+    for (const pane of this.panes) if (pane !== leader) pane.follow(leader);
+    this.refresh();
+  }
+
+  /**
+   * Pans so that an input bar stands at a share of the width.
+   * @param {number} input
+   * @param {number} share
+   */
+  reveal(input, share) {
+    const [pane] = this.panes;
+    pane.look(pane.track.barOf(input) + ((1 - share) * pane.width) / pane.spacing);
+    this.lead(pane);
+  }
+
+  /**
+   * Shows the chart as of an input bar, panning only as far as it takes to keep that bar in view.
+   * @param {number} input
+   */
+  seek(input) {
+    const [pane] = this.panes;
+    this.asOf = clamp(input, 0, this.lastBar);
+    const share = 1 - ((pane.right - pane.track.barOf(this.asOf)) * pane.spacing) / pane.width;
+    const limit = this.layout.thenAndNow && !this.atEnd ? 0.75 : 1 - MARGIN / pane.width;
+    this.reveal(this.asOf, share < 0.02 ? limit : Math.min(share, limit));
+  }
+
+  /**
+   * Moves the as-of bar by bars of the finest level in view.
+   * @param {number} bars
+   */
+  step(bars) {
+    const { track } = this.panes[0];
+    const closed = track.closedAt(this.asOf);
+    const midway = bars < 0 && track.inputOf(closed) < this.asOf;
+    this.seek(track.inputOf(closed + bars + Number(midway)));
+  }
+
+  /**
+   * Moves the as-of bar to the next or the previous one that brought news.
+   * @param {1 | -1} direction
+   */
+  skip(direction) {
+    let nearest = direction > 0 ? this.lastBar - this.asOf : this.asOf;
+    for (const { track } of this.panes.filter((pane) => pane.track.source === this.source)) {
+      for (const name of NEWSWORTHY) {
+        for (const bar of track.folds.get(name)?.layer.bar ?? []) {
+          const distance = (bar - this.asOf) * direction;
+          if (distance > 0 && distance < nearest) nearest = distance;
+        }
+      }
+    }
+    this.seek(this.asOf + nearest * direction);
+  }
+
+  showEnd() {
+    this.asOf = this.lastBar;
+    this.reveal(this.asOf, 1 - MARGIN / this.panes[0].width);
+  }
+
+  /** Takes the as-of bar back to near the left of the view, to replay what is in it. */
+  rewindView() {
+    const [pane] = this.panes;
+    this.seek(pane.track.inputOf(Math.round(pane.right - (0.75 * pane.width) / pane.spacing)));
+  }
+
+  /**
+   * Pans to the next place, beyond those near the middle, where two panes differ.
+   * @param {1 | -1} direction
+   */
+  showDifference(direction) {
+    const [pane] = this.panes;
+    const bars = this.panes.flatMap((left, i) => (i % 2 === 0 && left.rival ? allDifferences(left, left.rival) : [])).sort((a, b) => a - b);
+    const edge = pane.track.inputOf(Math.round(pane.right - ((0.5 - direction * 0.25) * pane.width) / pane.spacing));
+    const next = direction > 0 ? firstAtLeast(bars, edge + 1) : lastAtMost(bars, edge - 1);
+    if (bars.length) this.reveal(bars.at(next % bars.length) ?? 0, 0.5);
+  }
+
+  /**
+   * Marks a trade, or none with -1.
+   * @param {number} trade
+   */
+  chooseTrade(trade) {
+    this.trade = trade;
+    this.onTrade();
+    this.refresh();
+  }
+
+  /**
+   * Marks a trade and brings the whole of it into view.
+   * @param {number} trade
+   */
+  showTrade(trade) {
+    const { trades } = this.payload;
+    if (!trades) return;
+    if (trades.source[trade] !== this.layout.source) this.arrange({ source: trades.source[trade] });
+    const [pane] = this.panes;
+    const [entry, exit] = [trades.entryBar[trade], trades.exitBar[trade]].map((input) => pane.track.barOf(input));
+    // Then and now, the left pane shows what the trade was entered on.
+    if (this.layout.thenAndNow) this.asOf = trades.entryBar[trade];
+    else if (this.asOf < trades.exitBar[trade]) this.asOf = this.lastBar;
+    pane.look(pane.right, Math.min(10, (0.5 * pane.width) / (exit - entry + 1)));
+    pane.look((entry + exit) / 2 + (0.42 * pane.width) / pane.spacing);
+    this.lead(pane);
+    this.chooseTrade(trade);
+    this.root.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {Cursor | null} cursor */
+  point(cursor) {
+    this.cursor = cursor;
+    this.animation ||= requestAnimationFrame(() => this.paint());
+  }
+
+  /** Asks for everything to be drawn again, once, before the next frame. */
+  refresh() {
+    this.stale = true;
+    this.point(this.cursor);
+  }
+
+  paint() {
+    this.animation = 0;
+    if (this.stale) {
+      this.stale = false;
+      for (const pane of this.panes) pane.draw();
+      this.timeline.draw();
+    }
+    for (const pane of this.panes) pane.drawOverlay();
+  }
+
+  /** Stops all work, before the page is replaced. */
+  close() {
+    this.timeline.play(false);
+    this.sizes.disconnect();
+    cancelAnimationFrame(this.animation);
+  }
+}

@@ -1,0 +1,49 @@
+// Fills, each tied to the place where the chart draws the signal behind it. The tie is the hindsight.
+
+/** @import {Frame} from "./frame.js" */
+/** @import {Trades} from "./payload.js" */
+import { DOTTED } from "./brush.js";
+import { firstAtLeast, lastAtMost } from "./search.js";
+import { formatChange, say } from "./text.js";
+import { colour, faded } from "./theme.js";
+
+/**
+ * Shades the bars over which the chosen trade was held, as far as it was known.
+ * @param {Frame} frame
+ * @param {Trades} trades
+ * @param {number} trade
+ */
+export function drawHolding(frame, trades, trade) {
+  const { brush, asOf, spacing } = frame;
+  if (trades.entryBar[trade] > asOf) return;
+  const left = frame.xOf(trades.entryBar[trade]) - spacing / 2;
+  const right = frame.xOf(Math.min(trades.exitBar[trade], asOf)) + spacing / 2;
+  brush.box({ x: left, y: 0, w: right - left, h: frame.price.h }).fill(faded(colour.accent, 0.1));
+  const result = trades.exitBar[trade] <= asOf ? `  ${formatChange(trades.gain[trade])}` : "";
+  if (right > 0 && left < frame.width) brush.tag(say("tradeNumber", trade + 1) + result, (left + right) / 2, 36, colour.accent);
+}
+
+/** @param {Frame} frame */
+export function drawFills(frame) {
+  const { brush, track } = frame;
+  const { fills } = track.source;
+  const first = firstAtLeast(fills.bar, frame.from);
+  const last = lastAtMost(fills.bar, Math.min(frame.to, frame.asOf));
+  // Sparse fills stay at any zoom; crowded ones would only paint the prices over.
+  if (!frame.fits("fill", last - first < frame.width / 4 ? 0 : Infinity)) return;
+  const size = frame.spacing < 2 ? 6 : 9;
+  for (let i = first; i <= last; i++) {
+    const [x, y] = [frame.xOf(fills.bar[i]), frame.y(fills.price[i])];
+    if (fills.tied[i] && frame.spacing >= 1) {
+      const [drawnX, drawnY] = [frame.xOf(fills.drawnBar[i]), frame.y(fills.drawnPrice[i])];
+      brush.path([drawnX, drawnY, x, y]).stroke(colour.ink, { width: 1.2, dash: DOTTED });
+      brush.circle(drawnX, drawnY, 2.8).fill(colour.paper);
+      brush.stroke(colour.ink, { width: 1.2 });
+    }
+    const below = fills.quantity[i] > 0 ? size : -size;
+    brush.arrow(x, y, below).stroke(colour.paper, { width: 3 });
+    brush.fill(colour.ink);
+    const box = { x: x - size / 2, y: Math.min(y, y + below), w: size, h: size };
+    frame.hits.push({ shape: "mark", box, track, fold: null, index: i });
+  }
+}
