@@ -103,7 +103,7 @@ func (r *Runner) tradeMany() {
 		r.protectAll(r.current)
 		r.executeAll()
 		r.end(&r.books[0].info, stamp, r.current)
-		r.hear(r.cues[r.starts[k]:r.starts[k+1]])
+		r.hear(stamp, r.cues[r.starts[k]:r.starts[k+1]])
 		if r.level < atNextOpen {
 			r.executeAll()
 			r.mark()
@@ -162,7 +162,7 @@ func (b *book) firstEntry() (id int) {
 }
 
 // hear acts on the signals of one stamp: notices and exits first, then entries by rank.
-func (r *Runner) hear(cues []cue) {
+func (r *Runner) hear(stamp int64, cues []cue) {
 	r.entries = r.entries[:0]
 	for _, c := range cues {
 		switch b := r.books[c.feed]; {
@@ -175,12 +175,11 @@ func (r *Runner) hear(cues []cue) {
 		}
 	}
 	if len(r.entries) > 0 {
-		r.admit(r.entries)
+		r.admit(r.entries, r.freeSlots(stamp))
 	}
 }
 
-func (r *Runner) admit(entries []cue) {
-	free := r.freeSlots()
+func (r *Runner) admit(entries []cue, free int) {
 	if free > 0 { // cmp.Compare puts NaN lowest; cues are already in the order of their symbols
 		slices.SortStableFunc(entries, func(a, b cue) int { return cmp.Compare(b.rank, a.rank) })
 	}
@@ -209,13 +208,14 @@ func (r *Runner) admit(entries []cue) {
 	}
 }
 
-func (r *Runner) freeSlots() int {
+// freeSlots counts on waiting exits to fill, except those of a symbol that is not trading.
+func (r *Runner) freeSlots(stamp int64) int {
 	free := r.config.Sizing.Slots
 	if free == 0 {
 		return math.MaxInt
 	}
 	for _, b := range r.active {
-		if b.plan().action != 0 {
+		if b.Held.isOpen() && b.Now.Time < stamp || b.plan().action != 0 {
 			free--
 		}
 	}

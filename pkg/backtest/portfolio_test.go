@@ -39,6 +39,9 @@ func TestASlotIsNotFreeUntilItsExitFills(t *testing.T) {
 	locked := scene{symbol: "600000", bars: "10 10 9/9/9/9 9", signals: "0 buy, 1 sell"}
 	expect(t, portfolio(t, config, locked, scene{symbol: "600001", bars: "5 5 5 5", signals: "1 buy"}),
 		"600000 1 buy 1000@10, 600000 3 sell 1000@9", "refused:no-slot")
+	locked.bars = "10 10"
+	expect(t, portfolio(t, config, locked, scene{symbol: "600001", bars: "5 5 5 5", signals: "2 buy"}),
+		"600000 1 buy 1000@10", "skipped:no-slot !refused:no-slot")
 }
 
 func TestAnEntryIsRefusedOnADayWithNoBar(t *testing.T) {
