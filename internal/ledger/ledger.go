@@ -41,7 +41,7 @@ type Entry struct {
 	InSample  bool          `json:"in_sample"` // the result leaves the out-of-sample part out
 	Trades    int           `json:"trades"`
 	NetReturn verify.Number `json:"net_return"`
-	Sharpe    verify.Number `json:"sharpe"`
+	Sharpe    verify.Number `json:"timing_sharpe"`
 }
 
 const upsert = `
