@@ -61,6 +61,8 @@ type Address struct {
 
 // Conn is a connection to a cluster. It reconnects for as long as it is open.
 type Conn struct {
+	Hosts string // its address without any password, for messages
+
 	nats           *nats.Conn
 	js             jetstream.JetStream
 	tasks, results jetstream.Stream
@@ -99,7 +101,7 @@ func Dial(ctx context.Context, a Address) (*Conn, error) {
 	case err != nil:
 		return nil, msg.Errorf("cannot reach the cluster at %s (%w); check the address, and that \"chanlun cluster serve\" is running", hosts, err)
 	}
-	c := &Conn{nats: connection, build: a.Build}
+	c := &Conn{Hosts: hosts, nats: connection, build: a.Build}
 	if c.build == "" {
 		c.build = job.Build()
 	}

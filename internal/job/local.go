@@ -62,7 +62,7 @@ func (k *Keeper) Run(ctx context.Context, tasks []Task, use func(i int, result [
 
 	var todo []Task
 	var todoIDs []string
-	listed := map[string]bool{} // two symbols with the same bars make the same task
+	listed := map[string]bool{} // two spellings of one value make the same task
 	for i, id := range ids {
 		if _, err := load(dir, id); err == nil {
 			k.Resumed++
@@ -97,7 +97,10 @@ func (k *Keeper) Forget() {
 	for _, batch := range k.batches {
 		os.RemoveAll(filepath.Join(k.Dir, batch))
 	}
-	others, _ := os.ReadDir(k.Dir)
+	others, err := os.ReadDir(k.Dir)
+	if err != nil {
+		return
+	}
 	for _, other := range others {
 		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > abandoned {
 			os.RemoveAll(filepath.Join(k.Dir, other.Name()))

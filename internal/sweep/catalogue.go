@@ -1,0 +1,200 @@
+package sweep
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/chanlun-go/chanlun/internal/job"
+	"github.com/chanlun-go/chanlun/internal/measure"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/parallel"
+	"github.com/chanlun-go/chanlun/internal/universe"
+	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/spec"
+)
+
+// entry is a book in the catalogue: what planning needs to know of it, and how to get its bars.
+type entry struct {
+	infos []data.Info // of the series that it draws on
+	bars  int
+	first int64 // the time from which it has bars both to draw on and to trade
+	input *job.Input
+	open  func(context.Context) (book, error)
+}
+
+// catalogue holds a sweep's inputs by hash. It is the [inputs] of tasks done in this process.
+type catalogue struct {
+	mu       sync.Mutex
+	books    map[string]*entry
+	files    map[string]string
+	contents map[string][]byte
+	clock    *data.Series // has a bar wherever a book trades one
+}
+
+func newCatalogue() *catalogue {
+	return &catalogue{books: map[string]*entry{}, files: map[string]string{}, contents: map[string][]byte{}}
+}
+
+func (c *catalogue) path(_ context.Context, hash string) (string, error) { return c.files[hash], nil }
+
+func (c *catalogue) content(_ context.Context, hash string) ([]byte, error) {
+	return c.contents[hash], nil
+}
+
+func (c *catalogue) book(ctx context.Context, hash string) (book, error) {
+	return c.books[hash].open(ctx)
+}
+
+func (c *catalogue) addFile(path string) (*job.Input, error) {
+	input, err := job.FileInput(path)
+	if err == nil {
+		c.files[input.Hash] = path
+	}
+	return input, err
+}
+
+func (c *catalogue) addSettings(trials []settings) (*job.Input, error) {
+	content, err := json.Marshal(trials)
+	if err != nil {
+		return nil, err
+	}
+	input, err := job.NewInput(func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+	if err == nil {
+		c.contents[input.Hash] = content
+	}
+	return input, err
+}
+
+// addBook keeps b in memory, unless reread can get it again.
+func (c *catalogue) addBook(ctx context.Context, b book, reread func(context.Context) (book, error)) (*entry, error) {
+	input, err := job.NewInput(b.write)
+	if err != nil {
+		return nil, err
+	}
+	axis := measure.Axis(b.traded())
+	e := &entry{bars: b.bars(), first: max(axis[0], measure.Axis(b.drawn)[0]), input: input}
+	for _, s := range b.drawn {
+		e.infos = append(e.infos, s.Info)
+	}
+	if reread == nil {
+		e.open = func(context.Context) (book, error) { return b, nil }
+	} else {
+		e.rereadWith(ctx, reread)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.books[input.Hash] = e
+	if c.clock != nil {
+		axis = measure.Axis([]*data.Series{c.clock, {Columns: data.Columns{Time: axis}}})
+	}
+	if c.clock == nil || len(axis) > c.clock.Len() {
+		c.clock = clockOf(data.Info{}, slices.Clone(axis))
+	}
+	return e, nil
+}
+
+func (e *entry) rereadWith(ctx context.Context, reread func(context.Context) (book, error)) {
+	e.open = func(ctx context.Context) (book, error) {
+		b, err := reread(ctx)
+		if err != nil {
+			return book{}, err
+		}
+		if now, err := job.NewInput(b.write); err != nil || now.Hash != e.input.Hash {
+			return book{}, msg.Errorf("%s changed during the sweep; run the command again", e.infos[0].File)
+		}
+		return b, nil
+	}
+	e.input.Write = func(w io.Writer) error {
+		b, err := e.open(ctx)
+		if err != nil {
+			return err
+		}
+		return b.write(w)
+	}
+}
+
+// dataset is the bars that some trials share. There are several only if the data is varied.
+type dataset struct {
+	books   []*entry
+	skipped []error
+	trials  []int
+}
+
+func datasetKey(s *spec.Spec) (string, error) {
+	options := s.DataOptions()
+	key, err := json.Marshal([]any{options, options.Market, options.Symbol, s.Market.TradeOn})
+	return string(key), err
+}
+
+// addPortfolio loads all the spec's bars as one book.
+func (c *catalogue) addPortfolio(ctx context.Context, s *spec.Spec, o universe.Options) (*dataset, error) {
+	series, skipped, err := universe.Load(ctx, s, o)
+	if err != nil {
+		return nil, err
+	}
+	if len(series) > 1 && s.Market.TradeOn != "" {
+		return nil, errTradeOn
+	}
+	tradeOn, err := universe.Other(s, s.Market.TradeOn)
+	if err != nil {
+		return nil, err
+	}
+	e, err := c.addBook(ctx, book{series, tradeOn}, nil)
+	return &dataset{books: []*entry{e}, skipped: skipped}, err
+}
+
+var errTradeOn = msg.Errorf("market.trade_on applies to one symbol on one account; name one file, and leave out --each-symbol")
+
+// addEachSymbol makes a book of each symbol. It holds one file for each worker at a time, except
+// that a file of many symbols stays in memory.
+func (c *catalogue) addEachSymbol(ctx context.Context, s *spec.Spec, o universe.Options) (*dataset, error) {
+	if s.Market.TradeOn != "" {
+		return nil, errTradeOn
+	}
+	files, err := data.Files(s.Data.Path)
+	if err != nil || len(files) == 0 {
+		return c.addPortfolio(ctx, s, o) // for its error
+	}
+	books, faults := make([][]*entry, len(files)), make([]error, len(files))
+	var done atomic.Int64
+	err = parallel.Each(ctx, len(files), func(_, i int) error {
+		one := *s
+		if one.Data.Path = files[i]; len(files) > 1 {
+			one.Market.Symbol = ""
+		}
+		books[i], faults[i] = c.addSymbols(ctx, &one)
+		if o.Progress(done.Add(1), int64(len(files))); o.SkipBad {
+			return nil
+		}
+		return faults[i]
+	})
+	d := &dataset{books: slices.Concat(books...), skipped: slices.DeleteFunc(faults, func(err error) bool { return err == nil })}
+	if err == nil && len(d.books) == 0 {
+		err = d.skipped[0]
+	}
+	return d, err
+}
+
+func (c *catalogue) addSymbols(ctx context.Context, oneFile *spec.Spec) (entries []*entry, err error) {
+	reread := func(ctx context.Context) (book, error) {
+		series, _, err := universe.Load(ctx, oneFile, universe.Options{})
+		return book{drawn: series}, err
+	}
+	whole, err := reread(ctx)
+	if len(whole.drawn) > 1 {
+		reread = nil
+	}
+	for i := 0; i < len(whole.drawn) && err == nil; i++ {
+		var e *entry
+		e, err = c.addBook(ctx, book{drawn: whole.drawn[i : i+1]}, reread)
+		entries = append(entries, e)
+	}
+	return entries, err
+}

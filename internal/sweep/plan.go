@@ -1,0 +1,138 @@
+package sweep
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/gob"
+	"encoding/json"
+	"reflect"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/job"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/snapshot"
+)
+
+// Work is counted in bars times runs. How it is cut into tasks depends on the input alone, never on
+// the workers, so that a sweep can be resumed on other machines.
+const (
+	taskWork    = 4_000_000 // a few tenths of a second
+	leastTasks  = 8         // where there are trials enough, so that a small sweep uses every core
+	leastGroup  = 8         // trials that share structure even on the longest books
+	resultDays  = 48_000    // of all a task's trials together, at up to 15 bytes each under NATS's 1 MB
+	mostInGroup = 256
+)
+
+// group is trials that one task runs together.
+type group struct {
+	trials []int
+	inputs []*job.Input // their settings, then the files that those name
+}
+
+// part says what one task's result is about.
+type part struct {
+	dataset *dataset
+	trials  []int
+	leads   bool // it is the first of its book's
+	from    int  // its first shuffle
+}
+
+// groups cuts a dataset's trials into groups of at most most, keeping together those that draw the
+// same structure, and within them those that give the same signals.
+func (r *run) groups(d *dataset, most int) (groups []group, err error) {
+	keys := map[int]string{}
+	for _, i := range d.trials {
+		s := r.grid[i].spec
+		keys[i] = structureKey(s.Recording()) + snapshot.Fingerprint(s.Strategy.Source)
+	}
+	order := slices.SortedStableFunc(slices.Values(d.trials), func(a, b int) int { return cmp.Compare(keys[a], keys[b]) })
+	largest := slices.MaxFunc(d.books, func(a, b *entry) int { return a.bars - b.bars }).bars
+	size := min(max(taskWork/largest, leastGroup), len(order)*len(d.books)/leastTasks, most)
+	for trials := range slices.Chunk(order, max(size, 1)) {
+		g, err := r.newGroup(trials, len(d.books) > 1)
+		if err != nil {
+			return nil, err
+		}
+		groups = append(groups, g)
+	}
+	return groups, nil
+}
+
+func (r *run) newGroup(trials []int, severalBooks bool) (group, error) {
+	g, list := group{trials, []*job.Input{nil}}, make([]settings, len(trials))
+	for k, i := range trials {
+		s := r.grid[i].spec
+		list[k] = settings{s.Recording(), s.Strategy.Source, s.Trading()}
+		if list[k].Trading.Market.TradeOn = ""; severalBooks { // the bars to trade on are in the book
+			list[k].Trading.Market.Symbol, list[k].Trading.Market.Listed = "", ""
+		}
+		err := replacePaths(reflect.ValueOf(&list[k]).Elem(), func(path string) (string, error) {
+			input, err := r.catalogue.addFile(path)
+			if err != nil {
+				return "", err
+			}
+			g.inputs = append(g.inputs, input)
+			return input.Hash, nil
+		})
+		if err != nil {
+			return group{}, err
+		}
+	}
+	var err error
+	g.inputs[0], err = r.catalogue.addSettings(list)
+	return g, err
+}
+
+// perform runs every trial on every book: on the shuffles from up to but not including to, or with
+// none on the real bars. It hands over the results in a fixed order, book by book.
+func (r *run) perform(label msg.Text, from, to int, use func(part, *result)) error {
+	most := mostInGroup
+	if from == to {
+		most = resultDays/r.days.Len() - 1 // the days' times and the market take the room of one trial
+	}
+	var tasks []job.Task
+	var parts []part
+	for _, d := range r.datasets {
+		groups, err := r.groups(d, most)
+		if err != nil {
+			return err
+		}
+		for _, e := range d.books {
+			for k, g := range groups {
+				step := max(1, min(taskWork/(e.bars*len(g.trials)), (to-from)*len(groups)*len(d.books)/leastTasks, mostInGroup/2))
+				for first := from; first == from || first < to; first += step {
+					t, err := r.newTask(e, g, first, min(first+step, to))
+					if err != nil {
+						return err
+					}
+					tasks, parts = append(tasks, t), append(parts, part{d, g.trials, k == 0, first})
+				}
+			}
+		}
+	}
+	update, finish := r.Progress(label)
+	defer finish()
+	r.keeper.Progress = update
+	return r.keeper.Run(r.ctx, tasks, func(i int, encoded []byte) error {
+		var decoded result
+		if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&decoded); err != nil {
+			return msg.Errorf("%s: %w", tasks[i].Name, err)
+		}
+		use(parts[i], &decoded)
+		return nil
+	})
+}
+
+func (r *run) newTask(e *entry, g group, from, to int) (job.Task, error) {
+	t := task{stageKey{e.input.Hash, "", r.heldOutTime, r.InSample}, g.inputs[0].Hash, from, to, 0}
+	inputs := append([]*job.Input{e.input}, g.inputs...)
+	name := msg.New("%s with %v (a group of %d)", e.infos[0].Symbol, r.grid[g.trials[0]], len(g.trials))
+	if from < to {
+		t.Seed, name = r.Spec.Validation.Seed, msg.New("%s, shuffles %d to %d", name, from+1, to)
+		if r.clock != nil {
+			t.Stage.Clock, inputs = r.clock.Hash, append(inputs, r.clock)
+		}
+	}
+	body, err := json.Marshal(t)
+	return job.Task{Name: r.Lang.Of(name), Body: body, Inputs: inputs}, err
+}
