@@ -69,7 +69,7 @@ func Each[T any](ctx context.Context, w Walk, work func(*data.Series) (T, error)
 
 func load[T any](files []string, o data.Options, work func(*data.Series) (T, error)) (results []T, failed []Failure) {
 	o.Progress = nil
-	all, err := data.LoadAll(files[0], o)
+	all, err := data.LoadFiles(files, o)
 	if fault, ok := errors.AsType[*barfile.Error](err); ok && slices.Contains(files, fault.File) {
 		return nil, []Failure{{fault.File, err}}
 	}
@@ -98,7 +98,7 @@ func (w Walk) groups() ([][]string, error) {
 	var groups [][]string
 	index := map[string]int{}
 	for _, file := range files {
-		symbol := file
+		symbol := barfile.SymbolFromName(file)
 		if _, known := index[symbol]; !known {
 			index[symbol], groups = len(groups), append(groups, nil)
 		}
