@@ -104,8 +104,8 @@ func TestLevelsKeepThePromisesUnderEveryVariant(t *testing.T) {
 	}
 }
 
-// shapes returns what stands, without what depends on the drafts that came before.
-func shapes(c *Chart, layer Layer) []Object {
+// undrafted returns what stands, without what depends on the drafts that came before.
+func undrafted(c *Chart, layer Layer) []Object {
 	objects := c.Standing(layer)
 	for i := range objects {
 		o := &objects[i]
@@ -116,7 +116,7 @@ func shapes(c *Chart, layer Layer) []Object {
 
 func sameCharts(t *testing.T, got, want *Chart) {
 	for layer := LayerStroke; layer < layerCount; layer++ {
-		if a, b := shapes(got, layer), shapes(want, layer); !slices.Equal(a, b) {
+		if a, b := undrafted(got, layer), undrafted(want, layer); !slices.Equal(a, b) {
 			same(t, layer.String()+"s once the bar has closed", a, b)
 		}
 	}
@@ -125,7 +125,7 @@ func sameCharts(t *testing.T, got, want *Chart) {
 func sameFinals(t *testing.T, got, want *Chart) {
 	open := func(o Object) bool { return o.Closed < 0 }
 	for layer := LayerStroke; layer <= LayerEnd; layer++ {
-		same(t, "final "+layer.String()+"s", slices.DeleteFunc(shapes(got, layer), open), slices.DeleteFunc(shapes(want, layer), open))
+		same(t, "final "+layer.String()+"s", slices.DeleteFunc(undrafted(got, layer), open), slices.DeleteFunc(undrafted(want, layer), open))
 	}
 }
 
