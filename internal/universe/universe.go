@@ -29,7 +29,7 @@ type Outcome struct {
 	Interrupted bool // the context ended, and only the files before that were used
 }
 
-// Walk says what to read. Options.Progress, if set, counts files.
+// Walk says what to read. Options.Progress, if set, counts symbols, or the bytes of a single one.
 type Walk struct {
 	Options data.Options
 	Levels  []data.Period // that will be drawn, which choose among TongDaXin's periods
@@ -44,14 +44,18 @@ func Each[T any](ctx context.Context, w Walk, work func(*data.Series) (T, error)
 		return Outcome{}, err
 	}
 	var outcome Outcome
+	progress := w.Options.Progress
+	if len(groups) > 1 {
+		w.Options.Progress = nil // which counts bytes, and is of use for a single file
+	}
 	line := newQueue(len(groups))
 	err = parallel.Each(ctx, len(groups), func(_, i int) error {
 		line.admit(i)
 		results, failed := load(groups[i], w.Options, work)
 		return line.finish(i, func() error {
 			outcome.Symbols, outcome.Failed = outcome.Symbols+len(results), append(outcome.Failed, failed...)
-			if w.Options.Progress != nil {
-				w.Options.Progress(int64(i+1), int64(len(groups)))
+			if progress != nil && len(groups) > 1 {
+				progress(int64(i+1), int64(len(groups)))
 			}
 			for _, result := range results {
 				if err := keep(result); err != nil {
@@ -68,7 +72,6 @@ func Each[T any](ctx context.Context, w Walk, work func(*data.Series) (T, error)
 }
 
 func load[T any](files []string, o data.Options, work func(*data.Series) (T, error)) (results []T, failed []Failure) {
-	o.Progress = nil
 	all, err := data.LoadFiles(files, o)
 	if fault, ok := errors.AsType[*barfile.Error](err); ok && slices.Contains(files, fault.File) {
 		return nil, []Failure{{fault.File, err}}

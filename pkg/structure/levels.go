@@ -200,7 +200,9 @@ func (v *level) read(input *data.Columns, now int32) {
 		v.closed.Columns = *input
 		v.events = v.engine.Run(*input, v.events[:0])
 	} else {
-		v.closed.Reset()
+		if v.closed.Reset(); input.Amount == nil {
+			v.closed.Amount = nil
+		}
 		v.resampler.Run(*input, &v.closed)
 		v.numbering.extend(v.closed.Last, v.engine)
 		if v.events = v.events[:0]; v.draft != nil {

@@ -19,6 +19,10 @@ type draft struct {
 	// Nothing that it draws depends on its close or volume, for it can only follow a fractal.
 	Range     [2]float64
 	Previewed bool
+	// Skips lists, in order, the number of each stroke that was voided. The engine's ID for a
+	// stroke is its number, so it is published greater by the count of skips up to there.
+	Skips     []int32
+	Forgotten int32 // skips dropped from the front
 
 	next []Event
 }
@@ -85,7 +89,7 @@ func (v *level) retract(b Bar, now int32) {
 		case shown.Type == Formed && revised:
 			shown.Reason = BarRevised
 			v.publish(shown, Void, now)
-			v.engine.retire(shown.Layer, shown.ID)
+			v.retire(&shown)
 		case shown.Type == Moved && find(d.next, &shown) < 0:
 			v.publish(d.Open[find(d.Open, &shown)], Moved, now)
 		default:
@@ -98,8 +102,30 @@ func (v *level) retract(b Bar, now int32) {
 	}
 }
 
-// retire makes the engine's later IDs in a layer greater than id.
-func (e *Engine) retire(layer Layer, id int32) { e.state.IDs[layer] = max(e.state.IDs[layer], id) }
+// retire keeps a voided object's ID from being used again.
+func (v *level) retire(e *Event) {
+	d, ids := v.draft, &v.engine.state.IDs
+	if e.Layer != LayerStroke {
+		ids[e.Layer] = max(ids[e.Layer], e.ID)
+		return
+	}
+	if d.Skips = append(d.Skips, e.ID); len(d.Skips) >= mostSkips {
+		n, _ := slices.BinarySearch(d.Skips, min(d.Skips[mostSkips/2], e.ID-16))
+		d.Skips, d.Forgotten = slices.Delete(d.Skips, 0, n), d.Forgotten+int32(n)
+	}
+}
+
+// mostSkips bounds draft.Skips. Only the break of a very old point names a stroke from before them.
+const mostSkips = 4096
+
+// strokeID returns the published ID of a stroke, or 0 if it is too old to tell.
+func (d *draft) strokeID(number int32) int32 {
+	skips, _ := slices.BinarySearch(d.Skips, number+1)
+	if number == 0 || skips == 0 && d.Forgotten > 0 {
+		return 0
+	}
+	return number + d.Forgotten + int32(skips)
+}
 
 // outcome appends the last state of each object that events form or move and do not void.
 // Its Type is Formed for a new object and Moved for an older one.
@@ -157,7 +183,11 @@ func (d *draft) remember(e *Event) {
 }
 
 func (v *level) publish(e Event, as Type, now int32) {
-	e.Type = as
+	if e.Type = as; e.Layer == LayerStroke {
+		e.ID = v.draft.strokeID(e.ID)
+	} else if e.On == OnStroke {
+		e.Leg = v.draft.strokeID(e.Leg)
+	}
 	v.numbering.apply(&e, now)
 	v.events = append(v.events, e)
 }
