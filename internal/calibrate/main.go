@@ -11,8 +11,10 @@ import (
 	"strconv"
 
 	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/measure"
 	"github.com/chanlun-go/chanlun/internal/stats"
 	"github.com/chanlun-go/chanlun/internal/table"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 	"github.com/chanlun-go/chanlun/pkg/verify"
@@ -106,14 +108,13 @@ func edgeTable(s *spec.Spec, n int) error {
 // sharpe. Its series are not the ones that are then judged.
 func trendFor(s *spec.Spec, sharpe float64) (float64, error) {
 	low, high := 0.0, 0.01
-	for range 9 {
+	for range 11 {
 		middle, found := (low+high)/2, make([]float64, 100)
 		for i := range found {
-			r, err := verify.Run(context.Background(), verify.Input{Spec: s, Series: trending(1e6+uint64(i), middle), ChecksOnly: true})
-			if err != nil {
+			var err error
+			if found[i], err = timingSharpe(s, trending(1e6+uint64(i), middle)); err != nil {
 				return 0, err
 			}
-			found[i] = float64(r.Metrics.TimingSharpe)
 		}
 		if stats.Mean(found) < sharpe {
 			low = middle
@@ -122,6 +123,24 @@ func trendFor(s *spec.Spec, sharpe float64) (float64, error) {
 		}
 	}
 	return (low + high) / 2, nil
+}
+
+func timingSharpe(s *spec.Spec, series []*data.Series) (float64, error) {
+	strategy, err := s.NewStrategy()
+	if err != nil {
+		return 0, err
+	}
+	signals, err := backtest.Record(series[0], s.Recording(), strategy())
+	if err != nil {
+		return 0, err
+	}
+	res, err := backtest.Run(s.Trading(), backtest.Feed{Series: series[0], Signals: signals})
+	if err != nil {
+		return 0, err
+	}
+	days := measure.NewDays(series, res.Time)
+	daily := measure.Daily{Market: days.Benchmark(nil, series)}
+	return daily.TimingSharpe(days, res), nil
 }
 
 func lookAheadTable(s *spec.Spec) (failures error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/chanlun-go/chanlun/internal/stats"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
@@ -178,6 +179,19 @@ func Timing(dst, returns, benchmark []float64, exposure float64) []float64 {
 		dst = append(dst, r-exposure*benchmark[i])
 	}
 	return dst
+}
+
+// Daily holds the daily series of a rerun, and reuses their memory for the next.
+type Daily struct {
+	Market          []float64 // from [Days.Benchmark]
+	returns, timing []float64
+}
+
+// TimingSharpe returns the yearly Sharpe ratio of a result's timing return.
+func (d *Daily) TimingSharpe(days *Days, res *backtest.Result) float64 {
+	d.returns = days.Returns(d.returns[:0], res.Equity, res.InitialCash.Float64())
+	d.timing = Timing(d.timing[:0], d.returns, d.Market, stats.Mean(res.Exposure))
+	return stats.Sharpe(d.timing, days.PerYear)
 }
 
 // Setups counts the trades that are separate evidence, in all and among those entered on or after

@@ -3,6 +3,7 @@ package sections
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/outline"
@@ -11,6 +12,7 @@ import (
 
 // appendix adds the tables that the findings summarise.
 func (w writer) appendix() {
+	w.controls()
 	w.followThrough()
 	w.variants("costs", w.tr("Other costs and latencies"), w.Costs.Slippage, w.Costs.Latency)
 	w.variants("dialects", w.tr("Neighbouring definitions"), w.Dialects)
@@ -31,10 +33,10 @@ func (w writer) appendix() {
 	if len(w.Data.Symbols) > 1 {
 		w.groups(w.more("symbols", w.tr("Trades by symbol")), w.tr("Symbol"), w.BySymbol, nil)
 	}
-	t := w.more("settings", w.tr("Every setting in force")).Table(w.tr("Key"), w.tr("Value"), w.tr("Origin"), w.tr("Stated at"))
+	t := w.more("settings", w.tr("Every setting in force")).Table(w.tr("Key"), w.tr("Origin"), w.tr("Stated at"), w.tr("Value"))
 	for _, rule := range w.Settings {
 		if rule.Value != "" {
-			t.Add(rule.Key, rule.Value, w.name(string(rule.Origin)), rule.Place())
+			t.Add(rule.Key, w.name(string(rule.Origin)), rule.Place(), rule.Value)
 		}
 	}
 }
@@ -43,6 +45,20 @@ func (w writer) more(id, title string) *outline.Section {
 	s := w.doc.Section(id, title)
 	s.Appendix = true
 	return s
+}
+
+func (w writer) controls() {
+	if len(w.Controls) == 0 {
+		return
+	}
+	t := w.more("controls", w.tr("Risk controls that fired")).Table(w.tr("From"), w.tr("Until"), w.tr("Trigger"), w.tr("Threshold"), w.tr("Found"), w.tr("Action"))
+	for _, c := range w.Controls {
+		found := figure.Fixed(c.Value, 0)
+		if strings.HasSuffix(c.Threshold, "%") {
+			found = figure.Percent(c.Value)
+		}
+		t.Add(c.Time, c.Until, w.name(c.Trigger), c.Threshold, found, w.name(c.Action))
+	}
 }
 
 func (w writer) followThrough() {

@@ -215,15 +215,7 @@ func (w writer) orders() {
 	stage(w.tr("were still waiting when the data ended"), f.Pending, nil)
 	stage(w.tr("were held up, and tried again"), total(f.Delayed), f.Delayed)
 	t.Add(figure.Count(len(w.Fills)), w.tr("fills"))
-
-	t = s.Table(w.tr("Risk control fired"), w.tr("Threshold"), w.tr("Found"), w.tr("Action"), w.tr("From"), w.tr("Until"))
-	for _, c := range w.Controls {
-		found := figure.Percent(c.Value)
-		if c.Threshold != "" && c.Threshold[len(c.Threshold)-1] != '%' && c.Value >= 1 {
-			found = figure.Fixed(c.Value, 0)
-		}
-		t.Add(c.Trigger, c.Threshold, found, c.Action, c.Time, c.Until)
-	}
+	stage(w.tr("times that a risk control fired"), len(w.Controls), nil)
 }
 
 func (w writer) span(low, high verify.Number, print func(verify.Number) string) string {

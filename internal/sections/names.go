@@ -13,13 +13,16 @@ func init() {
 		msg.New("buy1"), msg.New("buy1p"), msg.New("buy2"), msg.New("buy2s"), msg.New("buy3"),
 		msg.New("sell1"), msg.New("sell1p"), msg.New("sell2"), msg.New("sell2s"), msg.New("sell3"),
 		msg.New("buy_same"), msg.New("sell_same"), msg.New("bottom"), msg.New("top"), msg.New("none"), msg.New("long"), msg.New("short"),
+		msg.New("drawdown"), msg.New("daily-loss"), msg.New("losing-streak"), msg.New("exposure"), msg.New("extreme-move"),
+		msg.New("refusals"), msg.New("feed-gap"), msg.New("stop-entries"), msg.New("reduce"), msg.New("flatten"),
 		msg.New("flag"), msg.New("documented"), msg.New("inferred"), msg.New("inherited"), msg.New("default"),
 	} {
 		names[name.String()] = name
 	}
 }
 
-// Name returns what people call a verdict, a ladder step, a kind of signal, a side or an origin.
+// Name returns what people call a verdict, a ladder step, a kind of signal, a side, a risk
+// control's trigger or action, or an origin.
 func Name(id string) msg.Text {
 	if name, ok := names[id]; ok {
 		return name
@@ -35,5 +38,5 @@ var stepMeanings = map[string]msg.Text{
 	"next-open":    msg.New("+ next open, latency, stops"),
 	"slippage":     msg.New("+ slippage"),
 	"fees":         msg.New("+ fees"),
-	"market-rules": msg.New("+ market rules: the result"),
+	"market-rules": msg.New("+ market rules, risk controls"),
 }

@@ -103,7 +103,7 @@ type shuffler struct {
 	runner   *backtest.Runner
 	feeds    []backtest.Feed
 	signals  [][]backtest.Signal
-	daily    dailyScratch
+	daily    measure.Daily
 }
 
 func (r *run) newShuffling() (*shuffling, error) {
@@ -177,20 +177,11 @@ func (s *shuffling) rerun(w *shuffler, n int) (timingSharpe float64, err error) 
 	if err != nil {
 		return 0, err
 	}
-	w.daily.market = s.days.Benchmark(w.daily.market[:0], traded)
-	if sharpe := w.daily.timingSharpe(s.days, res); !math.IsNaN(sharpe) {
+	w.daily.Market = s.days.Benchmark(w.daily.Market[:0], traded)
+	if sharpe := w.daily.TimingSharpe(s.days, res); !math.IsNaN(sharpe) {
 		return sharpe, nil
 	}
 	return 0, nil // it never traded
-}
-
-// dailyScratch holds the daily series of a rerun.
-type dailyScratch struct{ returns, market, timing []float64 }
-
-func (d *dailyScratch) timingSharpe(days *measure.Days, res *backtest.Result) float64 {
-	d.returns = days.Returns(d.returns[:0], res.Equity, res.InitialCash.Float64())
-	d.timing = measure.Timing(d.timing[:0], d.returns, d.market, stats.Mean(res.Exposure))
-	return stats.Sharpe(d.timing, days.PerYear)
 }
 
 func (s *shuffling) summariseLadders() {

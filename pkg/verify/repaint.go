@@ -96,7 +96,7 @@ func (r *run) countRepaints() error {
 		r.reportFates(kind, byKind[kind], base)
 	}
 	if points.seen > 0 {
-		r.fact("repaint", "Of %s buy and sell points seen as the bars arrived, %s were later withdrawn from the chart. The median point was seen %s bars after its extreme, and a survivor was final after %s.",
+		r.fact("repaint", "Of %s buy and sell points seen as the bars arrived, %s were later withdrawn from the chart. The median lag from a point's extreme, in bars, was %s until it was seen and %s until it was final.",
 			figure.Count(points.seen), figure.Percent(float64(points.withdrawn)/float64(points.seen)), figure.Fixed(points.lags.median(), 0), figure.Fixed(points.finalLags.median(), 0))
 	}
 	r.reportStalls()

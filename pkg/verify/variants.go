@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/measure"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/parallel"
 	"github.com/chanlun-go/chanlun/internal/stats"
@@ -23,11 +24,11 @@ func (r *run) vary(changes []string, redraw bool) ([]Variant, error) {
 	variants := make([]Variant, len(changes))
 	err := parallel.Each(r.ctx, len(changes), func(_, i int) error {
 		if res, err := r.runChanged(changes[i], redraw); err == nil {
-			daily := dailyScratch{market: r.market}
+			daily := measure.Daily{Market: r.market}
 			variants[i] = Variant{
 				Change: changes[i], Trades: len(res.Trades), NetReturn: Number(res.NetReturn()),
 				MaxDrawdown:  Number(stats.MaxDrawdown(res.InitialCash.Float64(), res.Equity)),
-				TimingSharpe: Number(daily.timingSharpe(r.days, res)),
+				TimingSharpe: Number(daily.TimingSharpe(r.days, res)),
 			}
 		}
 		return nil
