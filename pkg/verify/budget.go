@@ -18,8 +18,6 @@ func (r *run) shuffles() int {
 	switch work := r.work(); {
 	case r.Spec.Validation.Permutations > 0:
 		return r.Spec.Validation.Permutations
-	case work <= 8_000:
-		return 999
 	case work <= 60_000:
 		return 499
 	case work <= 2_000_000:
