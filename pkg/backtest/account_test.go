@@ -128,7 +128,7 @@ func TestWhatCannotBeTraded(t *testing.T) {
 		"outside the range":                 {bars: "1 1e11"},
 		"out of order":                      {bars: "1 1", signals: "1 buy, 0 sell"},
 		"lies outside the 2 bars":           {bars: "1 1", signals: "2 buy"},
-		"market.tick: a setting is given":   {bars: "1 1", config: `"execution": {"slippage": "1 tick"}`},
+		"execution.slippage: this is given": {bars: "1 1", config: `"execution": {"slippage": "1 tick"}`},
 		`do not know the contract "ag2406"`: {bars: "1 1", config: `"market": {"preset": "cn-future", "symbol": "ag2406"}`},
 		"more than account.cash":            {bars: "2000 2000", config: `"account": {"standing": "1000 units"}`},
 		"market.st: ":                       {bars: "1 1", config: `"market": {"st": "nowhere.csv"}`},

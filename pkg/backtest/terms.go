@@ -156,12 +156,13 @@ func (f *Fee) fee() *market.Fee {
 // check refuses settings that this instrument or its data cannot honour.
 func (t *terms) check(c *Config, symbol string, info data.Info) error {
 	e := &c.Execution
-	inTicks := []unit{e.Slippage.unit, e.Offset.unit, c.Exits.Stop.unit, c.Exits.Target.unit, c.Exits.Trail.unit}
+	inTicks := slices.Index([]unit{e.Slippage.unit, e.Offset.unit, c.Exits.Stop.unit, c.Exits.Target.unit, c.Exits.Trail.unit}, ticks)
 	switch {
 	case t.Multiplier.IsZero():
 		return setting.Invalid("market.multiplier", "the tables do not know the contract %q; give market.multiplier, market.tick, market.margin and execution.commission", symbol)
-	case t.Tick.IsZero() && slices.Contains(inTicks, ticks):
-		return setting.Invalid("market.tick", "a setting is given in ticks, and the %s market has none; set market.tick, or give that setting as a rate", c.Market.Preset)
+	case t.Tick.IsZero() && inTicks >= 0:
+		key := []string{"execution.slippage", "execution.offset", "strategy.stop", "strategy.target", "strategy.trailing_stop"}[inTicks]
+		return setting.Invalid(key, "this is given in ticks, and the %s market has none; set market.tick, or give it as a rate", c.Market.Preset)
 	case !info.HasVolume && (!e.VolumeCap.IsZero() || !e.Impact.IsZero()):
 		return setting.Invalid("execution", "volume_cap and impact need volume, and %s has none; remove them", symbol)
 	case !c.Sizing.Standing.IsZero() && (t.Derivative || t.Margin != fixed.One):
