@@ -23,6 +23,8 @@ type book struct {
 	active  bool // it is in engine.active
 	series  *data.Series
 	nextDay int // caches tomorrow
+	// unscanned is the first bar that seek has not yet put into Today.High and Low. Few days need them.
+	unscanned int
 }
 
 type bookState struct {
@@ -96,11 +98,9 @@ func (b *book) seek(i int) {
 				from = i
 			}
 			b.startDay(number, referenceAt(s, from))
+			b.unscanned = from
 		}
 		b.nextDay = dayEnd(s, i)
-	}
-	if b.usesLimits {
-		b.Today.Low, b.Today.High = extremes(s.Low[from:i+1], s.High[from:], b.Today.Low, b.Today.High)
 	}
 }
 
@@ -206,6 +206,10 @@ func (t *terms) isWellWithin(reference, price float64) bool {
 
 // band returns today's limits: the data's own if it has them, and otherwise the table's.
 func (b *book) band() (limits band) {
+	if s, from := b.series, b.unscanned; s != nil {
+		b.Today.Low, b.Today.High = extremes(s.Low[from:b.Bar+1], s.High[from:], b.Today.Low, b.Today.High)
+		b.unscanned = b.Bar + 1
+	}
 	if isPrice(b.Now.LimitUp) && isPrice(b.Now.LimitDown) {
 		limits = band{down: b.onTick(b.Now.LimitDown), up: b.onTick(b.Now.LimitUp), applies: true}
 	} else if rule := b.Limits.On(b.Today.Number); rule != nil && isPrice(b.Today.Reference) {

@@ -88,7 +88,7 @@ func (n *noter) transferred(kind TransferKind) bool {
 	return slices.ContainsFunc(n.found.Transfers, func(t Transfer) bool { return t.Kind == kind })
 }
 
-// onTables names the unconfirmed figures that were in force on a day when an order was placed or filled.
+// onTables names the unconfirmed figures that were in force when an order was filled, or met a limit.
 func (n *noter) onTables() {
 	var commission, tax, limit *book
 	var taxTime int64
@@ -109,7 +109,9 @@ func (n *noter) onTables() {
 		return
 	}
 	for i := range n.found.Orders {
-		visit(n.books[n.found.Orders[i].Feed], n.found.Orders[i].Bar, false)
+		if o := &n.found.Orders[i]; o.Reason == AtLimitUp || o.Reason == AtLimitDown {
+			visit(n.books[o.Feed], o.Bar, false)
+		}
 	}
 	for i := range n.found.Fills {
 		visit(n.books[n.found.Fills[i].Feed], n.found.Fills[i].Bar, true)
@@ -204,8 +206,10 @@ func (b *book) daysOutsideBand() (count int, first int64) {
 		to, reference := dayEnd(s, from), referenceAt(s, from)
 		low, high := extremes(s.Low[from:to], s.High[from:], maxPrice, 0)
 		if s.LimitUp != nil || probe.isNewListing() || !b.isWellWithin(reference, low) || !b.isWellWithin(reference, high) {
-			probe.Bar, probe.nextDay = from-1, from
-			if probe.seek(to - 1); probe.band().breached {
+			probe.Bar = from - 1
+			probe.seek(from)
+			probe.Today.Low, probe.Today.High = low, high
+			if probe.band().breached {
 				if count++; count == 1 {
 					first = s.Time[from]
 				}
