@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chanlun-go/chanlun/internal/draw"
-	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/specdiff"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
@@ -95,17 +94,4 @@ func (a *app) loadLevel(s *spec.Spec, name string) (*draw.Level, error) {
 	}
 	level, err := draw.NewLevel(series, s.Levels[0])
 	return level, s.Locate(err)
-}
-
-// loadOne returns the bars of the one symbol that a spec names, and says what was repaired.
-func (a *app) loadOne(s *spec.Spec) (*data.Series, error) {
-	if s.Data.Path == "" {
-		return nil, msg.Errorf("no bars are named; give --data FILE, or set data.path in the spec")
-	}
-	series, err := data.Load(s.Data.Path, s.DataOptions())
-	if err != nil {
-		return nil, s.Locate(err)
-	}
-	a.tellFindings(series, slices.DeleteFunc(slices.Clone(series.Findings), func(f data.Finding) bool { return f.Severity == data.Note }), false)
-	return series, nil
 }

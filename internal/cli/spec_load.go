@@ -4,9 +4,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/specdoc"
+	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
@@ -77,6 +79,23 @@ func (a *app) speak(s *spec.Spec) {
 	if a.langFlag == "" && s.Lang != "" {
 		a.lang = msg.Lang(s.Lang)
 	}
+}
+
+// loadOne returns the bars of the one symbol that a spec names, and says what was repaired.
+func (a *app) loadOne(s *spec.Spec) (*data.Series, error) {
+	if s.Data.Path == "" {
+		return nil, msg.Errorf("no bars are named; give --data FILE, or set data.path in the spec")
+	}
+	update, finish := a.progress(a.tr("Reading bars"))
+	options := s.DataOptions()
+	options.Progress = update
+	series, err := data.Load(s.Data.Path, options)
+	finish()
+	if err != nil {
+		return nil, s.Locate(err)
+	}
+	a.tellFindings(series, slices.DeleteFunc(slices.Clone(series.Findings), func(f data.Finding) bool { return f.Severity == data.Note }), false)
+	return series, nil
 }
 
 // stateDir returns the folder for stored state. It may not exist yet.

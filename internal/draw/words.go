@@ -1,20 +1,10 @@
 package draw
 
 import (
-	"strconv"
-
+	"github.com/chanlun-go/chanlun/internal/listing"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
-
-// Price prints a price without the noise that adjustment leaves in its last digits.
-func Price(x float64) string { return Rounded(x, 8) }
-
-// Rounded prints x with at most this many significant digits, and no exponent.
-func Rounded(x float64, digits int) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64) // it reads what it wrote
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
-}
 
 // When returns the time of bar i with its number.
 func (l *Level) When(i int32) msg.Text { return msg.New("%s (bar %d)", l.Stamp(i), l.Number(i)) }
@@ -25,11 +15,11 @@ func (l *Level) Describe(e *structure.Event) msg.Text {
 	var text msg.Text
 	switch e.Layer {
 	case structure.LayerPivot:
-		text = msg.New("pivot from %s to %s with zone %s to %s", from, to, Price(e.ZD), Price(e.ZG))
+		text = msg.New("pivot from %s to %s with zone %s to %s", from, to, listing.Price(e.ZD), listing.Price(e.ZG))
 	case structure.LayerPoint:
-		text = msg.New("%v at %s, price %s", e.Kind, to, Price(e.Price))
+		text = msg.New("%v at %s, price %s", listing.KindName(e.Kind), to, listing.Price(e.Price))
 	default:
-		text = msg.New("%s from %s at %s to %s at %s", move(e), from, Price(e.FromPrice), to, Price(e.Price))
+		text = msg.New("%s from %s at %s to %s at %s", move(e), from, listing.Price(e.FromPrice), to, listing.Price(e.Price))
 	}
 	if e.On == structure.OnStroke || e.Layer == structure.LayerSegment && e.On == structure.OnSegment {
 		return text

@@ -1,10 +1,9 @@
 package explain
 
 import (
-	"strings"
-
 	"github.com/chanlun-go/chanlun/internal/draw"
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/sheet"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
@@ -26,7 +25,7 @@ func Ask(s *spec.Spec, level *draw.Level, at, asOf string) (*Answer, error) {
 		}
 	}
 	first, _ := level.Search(from)
-	if end, _ := level.Search(until); level.Period.Intraday() && isDate(at) && end > first {
+	if end, _ := level.Search(until); level.Period.Intraday() && sheet.IsDate(at) && end > first {
 		return explainDay(s, level, at, int32(first), int32(end-1))
 	}
 	if bar, found := level.Find(from); found {
@@ -38,11 +37,9 @@ func Ask(s *spec.Spec, level *draw.Level, at, asOf string) (*Answer, error) {
 	return nil, msg.Errorf("there is no %v bar at %s; the nearest are %s and %s", level.Period, at, level.Stamp(int32(first-1)), level.Stamp(int32(first)))
 }
 
-func isDate(text string) bool { return !strings.Contains(text, ":") }
-
 // span returns the instant that text names, and the first instant after it: a date lasts all day.
 func span(level *draw.Level, text string) (from, until int64, err error) {
-	if from, err = level.ParseTime(text); isDate(text) {
+	if from, err = level.ParseTime(text); sheet.IsDate(text) {
 		return from, from + int64(data.Day), err
 	}
 	return from, from + 1, err

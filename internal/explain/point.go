@@ -1,8 +1,8 @@
 package explain
 
 import (
-	"github.com/chanlun-go/chanlun/internal/draw"
 	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/listing"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
@@ -30,7 +30,7 @@ func (x *explainer) pivots() {
 	for _, l := range x.livesOf(structure.LayerPivot) {
 		if p := l.now(); l.stands() && x.touches(*p) && (p.On == structure.OnStroke || p.On == structure.OnSegment) {
 			x.cite(x.say(p.Layer, "inside", msg.New("The bar lies within the %s. It has %d legs, ranges from %s to %s, and was first known at %s.",
-				x.level.Describe(p), p.Count, draw.Price(p.Low), draw.Price(p.High), x.level.When(l[0].Bar)), p.From, p.To, l[0].Bar), "pivot.scope", "pivot.touching")
+				x.level.Describe(p), p.Count, listing.Price(p.Low), listing.Price(p.High), x.level.When(l[0].Bar)), p.From, p.To, l[0].Bar), "pivot.scope", "pivot.touching")
 		}
 	}
 }
@@ -66,7 +66,7 @@ func (x *explainer) point(l life) {
 			x.cite(note, "stroke.repair")
 		}
 		if now.Reason == structure.Exceeded {
-			x.add("exceeded", msg.New("Its price was %s, and %s.", draw.Price(p.Price), x.extreme(p, now.Bar)), now.Bar)
+			x.add("exceeded", msg.New("Its price was %s, and %s.", listing.Price(p.Price), x.extreme(p, now.Bar)), now.Bar)
 		}
 	case structure.Final:
 		x.add("final", msg.New("It became final at %s.", x.level.When(now.Bar)), now.Bar)
@@ -81,7 +81,7 @@ func (x *explainer) breaksOf(p *structure.Event, from, until int32) {
 	for _, b := range x.breaks {
 		if b.Layer == structure.LayerBreak && b.Ref == p.ID && b.Kind == p.Kind && from <= b.Bar && b.Bar < until {
 			x.add("break", msg.New("Its premise failed at %s: %v. The level was %s, and %s.",
-				x.level.When(b.Bar), b.Reason.Describe(), draw.Price(b.Price), x.extreme(p, b.Bar)), b.Bar)
+				x.level.When(b.Bar), b.Reason.Describe(), listing.Price(b.Price), x.extreme(p, b.Bar)), b.Bar)
 		}
 	}
 }
@@ -89,15 +89,15 @@ func (x *explainer) breaksOf(p *structure.Event, from, until int32) {
 // extreme gives the end of a bar's range that counts against point p.
 func (x *explainer) extreme(p *structure.Event, bar int32) msg.Text {
 	if p.Kind.IsBuy() {
-		return msg.New("that bar's low was %s", draw.Price(x.level.Low[bar]))
+		return msg.New("that bar's low was %s", listing.Price(x.level.Low[bar]))
 	}
-	return msg.New("that bar's high was %s", draw.Price(x.level.High[bar]))
+	return msg.New("that bar's high was %s", listing.Price(x.level.High[bar]))
 }
 
 // grounds gives the numbers that made a leg's end a point.
 func (x *explainer) grounds(p *structure.Event) {
-	later, earlier, ratio := draw.Rounded(p.Strength, 5), draw.Rounded(p.Against, 5), figure.Percent(p.Strength/p.Against)
-	zd, zg := draw.Price(p.ZD), draw.Price(p.ZG)
+	later, earlier, ratio := listing.Price(listing.Round(p.Strength, 5)), listing.Price(listing.Round(p.Against, 5)), figure.Percent(p.Strength/p.Against)
+	zd, zg := listing.Price(p.ZD), listing.Price(p.ZG)
 	switch p.Kind {
 	case structure.Buy1, structure.Sell1:
 		x.cite(x.add("grounds", msg.New("It ends a trend, beyond its last pivot (%s to %s). The move out of that pivot has strength %s, against %s for the move into it: %s.",

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chanlun-go/chanlun/internal/draw"
+	"github.com/chanlun-go/chanlun/internal/listing"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
@@ -14,7 +14,7 @@ const nearest = 2
 
 func (x *explainer) candle() {
 	bar := x.first
-	x.say(structure.LayerCandle, "bar", msg.New("%s has high %s and low %s.", x.level.When(bar), draw.Price(x.level.High[bar]), draw.Price(x.level.Low[bar])), bar)
+	x.say(structure.LayerCandle, "bar", msg.New("%s has high %s and low %s.", x.level.When(bar), listing.Price(x.level.High[bar]), listing.Price(x.level.Low[bar])), bar)
 	if x.level.Adjusted {
 		x.add("adjusted", msg.New("Prices here are adjusted backward for ex-rights days, so they can differ from those in the file."))
 	}
@@ -27,7 +27,7 @@ func (x *explainer) candle() {
 		way = msg.New("the higher high and the higher low, as the candles were rising")
 	}
 	x.cite(x.say(structure.LayerCandle, "merged", msg.New("By inclusion, the bars from %s to %s merge into one candle with high %s and low %s: %s.",
-		x.level.Stamp(c.From), x.level.Stamp(c.To), draw.Price(c.High), draw.Price(c.Low), way), c.From, c.To), "inclusion")
+		x.level.Stamp(c.From), x.level.Stamp(c.To), listing.Price(c.High), listing.Price(c.Low), way), c.From, c.To), "inclusion")
 }
 
 // ownFractal returns the fractal whose middle candle holds the bar, or nil.
@@ -53,14 +53,14 @@ func (x *explainer) fractal() {
 	if f := x.ownFractal(); f == nil {
 		x.say(layer, "no-fractal", msg.New("Its candle is not a fractal: it is neither the highest nor the lowest of three."))
 	} else {
-		x.say(layer, "fractal", msg.New("Its candle is the middle of a %s at %s, known at the close of %s.", fractalName(f.Kind), draw.Price(f.Price), x.level.When(f.Seen)), f.To, f.Seen)
+		x.say(layer, "fractal", msg.New("Its candle is the middle of a %s at %s, known at the close of %s.", fractalName(f.Kind), listing.Price(f.Price), x.level.When(f.Seen)), f.To, f.Seen)
 		if f.To != x.first {
 			x.cite(x.add("other-bar", msg.New("The fractal is drawn on the candle's extreme bar, which is %s.", x.level.When(f.To)), f.To), "stroke.extreme_bar")
 		}
 	}
 	x.add("candles", msg.New("The three candles have highs %s, %s and %s, and lows %s, %s and %s.",
-		draw.Price(left.High), draw.Price(middle.High), draw.Price(right.High),
-		draw.Price(left.Low), draw.Price(middle.Low), draw.Price(right.Low)), left.From, right.To)
+		listing.Price(left.High), listing.Price(middle.High), listing.Price(right.High),
+		listing.Price(left.Low), listing.Price(middle.Low), listing.Price(right.Low)), left.From, right.To)
 }
 
 func fractalName(kind structure.Kind) msg.Text {
@@ -144,12 +144,12 @@ func (x *explainer) story(l life) {
 
 func (x *explainer) judgement(j structure.Judgement) {
 	const layer = structure.LayerStroke
-	when, fractal := x.level.When(j.Bar), msg.New("the %s of %s at %s", fractalName(j.Kind), x.level.Stamp(j.At), draw.Price(j.Price))
+	when, fractal := x.level.When(j.Bar), msg.New("the %s of %s at %s", fractalName(j.Kind), x.level.Stamp(j.At), listing.Price(j.Price))
 	if j.From < 0 {
 		x.say(layer, "first-fractal", msg.New("At %s, %s had no earlier fractal to form a stroke with.", when, fractal), j.At, j.Bar)
 		return
 	}
-	from := msg.New("%s at %s", x.level.Stamp(j.From), draw.Price(j.FromPrice))
+	from := msg.New("%s at %s", x.level.Stamp(j.From), listing.Price(j.FromPrice))
 	var text msg.Text
 	switch j.Outcome {
 	case structure.AddedStroke:
@@ -180,7 +180,7 @@ func (x *explainer) describeCheck(c structure.Check) msg.Text {
 	case structure.UnitBars:
 		return msg.New("the number of raw bars between the two ends is %.0f, and must be at least %.0f", c.Got, c.Need)
 	}
-	got, need, other := draw.Price(c.Got), draw.Price(c.Need), x.level.Stamp(c.Bar)
+	got, need, other := listing.Price(c.Got), listing.Price(c.Need), x.level.Stamp(c.Bar)
 	switch c.Key {
 	case "structure.stroke.clearance":
 		return msg.New("one end, at %s, must clear %s in the candles of the other, the fractal of %s", got, need, other)
@@ -201,7 +201,7 @@ func (x *explainer) departure(bar int32) {
 				x.say(e.Layer, "withdrawn", msg.New("At %s, the stroke that ended here was withdrawn: %v.", x.level.When(e.Bar), e.Reason.Describe()), e.Bar)
 			case e.To != bar:
 				note := x.say(e.Layer, "left", msg.New("At %s, the end left this bar for the more extreme or equal fractal of %s at %s.",
-					x.level.When(e.Bar), x.level.Stamp(e.To), draw.Price(e.Price)), e.Bar, e.To)
+					x.level.When(e.Bar), x.level.Stamp(e.To), listing.Price(e.Price)), e.Bar, e.To)
 				if slices.ContainsFunc(x.judgements, func(j structure.Judgement) bool { return j.Outcome == structure.RepairedStart && j.At == e.To }) {
 					x.cite(note, "stroke.repair")
 				} else if e.Price == l[i-1].Price {

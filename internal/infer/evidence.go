@@ -5,19 +5,13 @@
 package infer
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/csv"
-	"errors"
-	"io"
 	"math"
-	"os"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/chanlun-go/chanlun/internal/draw"
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/sheet"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
@@ -41,80 +35,51 @@ func compareMarks(a, b mark) int {
 	return cmp.Or(cmp.Compare(a.bar, b.bar), cmp.Compare(a.kind, b.kind))
 }
 
-var timeHeadings = []string{"time", "date", "datetime", "dt", "时间", "日期"}
+var columns = []sheet.Column{
+	{Name: "time", Also: []string{"date", "datetime", "dt", "时间", "日期"}, Required: true},
+	{Name: "kind"}, {Name: "zd"}, {Name: "zg"},
+}
 
 // ReadEvidence reads a CSV with a time column. Points may add kind, and pivots zd and zg.
 func ReadEvidence(layer structure.Layer, file string, level *draw.Level) (*Evidence, error) {
-	text, err := os.ReadFile(file)
-	if err != nil {
+	e := &Evidence{Layer: layer, File: file}
+	if err := sheet.Read(file, columns, func(row sheet.Row) error { return e.add(row, level) }); err != nil {
 		return nil, err
 	}
-	rows := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff"))))
-	rows.FieldsPerRecord, rows.LazyQuotes = -1, true
-	header, _ := rows.Read() // a header that cannot be read has no time column
-	column := func(names ...string) int {
-		return slices.IndexFunc(header, func(h string) bool { return slices.Contains(names, strings.ToLower(strings.TrimSpace(h))) })
+	if e.marks = tidy(e.marks); len(e.marks) < 2 {
+		return nil, msg.Errorf("%s: at least two different times are needed, and dozens to tell the variants apart", file)
 	}
-	r := rowReader{level: level, time: column(timeHeadings...), kind: column("kind"), zd: column("zd"), zg: column("zg")}
-	if r.time < 0 {
-		return nil, msg.Errorf("%s:1: there is no time column; the first line must name one, with a time on each line below", file)
-	}
-	r.Evidence = &Evidence{
-		Layer: layer, File: file,
-		hasKinds: layer == structure.LayerPoint && r.kind >= 0,
-		hasZones: layer == structure.LayerPivot && r.zd >= 0 && r.zg >= 0,
-	}
-	for {
-		row, err := rows.Read()
-		if errors.Is(err, io.EOF) {
-			return r.Evidence, r.finish()
-		}
-		if err != nil {
-			return nil, msg.Errorf("%s: %w", file, err)
-		}
-		if err := r.add(row); err != nil {
-			line, _ := rows.FieldPos(0)
-			return nil, msg.Errorf("%s:%d: %w", file, line, err)
-		}
-	}
+	return e, nil
 }
 
-type rowReader struct {
-	*Evidence
-	level              *draw.Level
-	time, kind, zd, zg int
-}
-
-func (r *rowReader) add(row []string) error {
-	cell := func(i int) string {
-		if i >= len(row) {
-			return ""
-		}
-		return strings.TrimSpace(row[i])
+// add reads one row. The first decides whether there are kinds or zones.
+func (e *Evidence) add(row sheet.Row, level *draw.Level) error {
+	if len(e.marks) == 0 {
+		e.hasKinds = e.Layer == structure.LayerPoint && row.Get("kind") != ""
+		e.hasZones = e.Layer == structure.LayerPivot && row.Get("zd")+row.Get("zg") != ""
 	}
-	t, err := r.level.ParseTime(cell(r.time))
+	t, err := level.ParseTime(row.Get("time"))
 	if err != nil {
 		return err
 	}
-	bar, found := r.level.Find(t)
+	bar, found := level.Find(t)
 	if !found {
-		return msg.Errorf("no bar is stamped %s; give the bars that the program ran on, and check data.timezone", cell(r.time))
+		return msg.Errorf("no bar is stamped %s; give the bars that the program ran on, and check data.timezone", row.Get("time"))
 	}
 	m := mark{bar: bar}
-	if r.hasKinds {
-		if m.kind, err = parseKind(cell(r.kind)); err != nil {
+	if e.hasKinds {
+		if m.kind, err = parseKind(row.Get("kind")); err != nil {
 			return err
 		}
 	}
-	if r.hasZones {
+	if e.hasZones {
 		var errZG error
-		m.zd, err = strconv.ParseFloat(cell(r.zd), 64)
-		m.zg, errZG = strconv.ParseFloat(cell(r.zg), 64)
-		if err != nil || errZG != nil {
-			return msg.Errorf("%q and %q are not both prices; zd and zg are the edges of the zone", cell(r.zd), cell(r.zg))
+		m.zd, err = row.Number("zd")
+		if m.zg, errZG = row.Number("zg"); err != nil || errZG != nil || !(m.zd <= m.zg) {
+			return msg.Errorf("%q and %q are not a zone; zd is its lower edge and zg its upper", row.Get("zd"), row.Get("zg"))
 		}
 	}
-	r.marks = append(r.marks, m)
+	e.marks = append(e.marks, m)
 	return nil
 }
 
@@ -126,14 +91,6 @@ func parseKind(name string) (structure.Kind, error) {
 		}
 	}
 	return 0, msg.Errorf("%q is not a kind of point; use one of %s", name, msg.Join(kinds))
-}
-
-func (e *Evidence) finish() error {
-	e.marks = tidy(e.marks)
-	if len(e.marks) < 2 {
-		return msg.Errorf("%s: at least two different times are needed, and dozens to tell the variants apart", e.File)
-	}
-	return nil
 }
 
 func tidy(marks []mark) []mark {

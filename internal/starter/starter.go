@@ -28,7 +28,6 @@ const Share = "30%"
 // profile is what differs from one market's starter to the next.
 type profile struct {
 	Symbol, Timezone                    string
-	Contract                            []string // further lines of the market section
 	Size, Stop                          string
 	Slippage, Commission, MinCommission string
 
@@ -41,22 +40,22 @@ var (
 
 	profiles = map[string]profile{
 		"cn-stock": {
-			Symbol: "609999.SH", Timezone: "Asia/Shanghai", Size: "100%", Stop: "8%",
+			Symbol: "609999.SH", Timezone: "Asia/Shanghai", Size: "95%", Stop: "8%",
 			Slippage: "1 tick", Commission: "0.025%", MinCommission: "5", bars: daily,
 		},
 		"cn-etf": {
-			Symbol: "519999.SH", Timezone: "Asia/Shanghai", Size: "100%", Stop: "8%",
+			Symbol: "519999.SH", Timezone: "Asia/Shanghai", Size: "95%", Stop: "8%",
 			Slippage: "1 tick", Commission: "0.01%", MinCommission: "5", bars: daily,
 		},
 		"cn-future": {
-			Timezone: "Asia/Shanghai", Contract: []string{"multiplier: 10", "tick: 1", "margin: 12%"}, Size: "10%", Stop: "5%",
+			Symbol: "rb9912", Timezone: "Asia/Shanghai", Size: "10%", Stop: "5%",
 			Slippage: "1 tick", Commission: "0.01%",
 			bars: data.SynthOptions{Bars: daily.Bars, Seed: 1, Start: daily.Start, Price: 4000, Tick: 1},
 		},
-		"crypto-spot": {Timezone: "UTC", Size: "100%", Stop: "8%", Slippage: "2bp", Commission: "0.1%", bars: crypto},
-		"crypto-perp": {Timezone: "UTC", Size: "100%", Stop: "8%", Slippage: "2bp", Commission: "0.05%", bars: crypto},
-		"us-stock":    {Timezone: "America/New_York", Size: "100%", Stop: "8%", Slippage: "1 tick", Commission: "0.01%", MinCommission: "1", bars: daily},
-		"plain":       {Timezone: "UTC", Size: "100%", Stop: "8%", Slippage: "5bp", Commission: "0.03%", bars: daily},
+		"crypto-spot": {Timezone: "UTC", Size: "95%", Stop: "8%", Slippage: "2bp", Commission: "0.1%", bars: crypto},
+		"crypto-perp": {Timezone: "UTC", Size: "95%", Stop: "8%", Slippage: "2bp", Commission: "0.05%", bars: crypto},
+		"us-stock":    {Timezone: "America/New_York", Size: "95%", Stop: "8%", Slippage: "1 tick", Commission: "0.01%", MinCommission: "1", bars: daily},
+		"plain":       {Timezone: "UTC", Size: "95%", Stop: "8%", Slippage: "5bp", Commission: "0.03%", bars: daily},
 	}
 )
 
