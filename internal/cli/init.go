@@ -34,10 +34,11 @@ func newInitCommand(a *app) *cobra.Command {
 			if a.specFile != "" || a.preset != "" || len(a.sets) > 0 {
 				return usagef("init takes no --spec, --preset or --set; edit the spec that it writes")
 			}
-			return a.runInit(cmp.Or(append(args, ".")...), market)
+			return a.runInit(cmp.Or(append(args, a.out, ".")...), market)
 		},
 	}
 	cmd.Flags().StringVar(&market, "market", starter.DefaultMarket, a.tr("the `MARKET` to trade in: %s", msg.Join(starter.Markets())))
+	a.outFlag(cmd, a.tr("the project's folder, as an alternative to `DIR`"))
 	_ = cmd.RegisterFlagCompletionFunc("market", cobra.FixedCompletions(starter.Markets(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

@@ -24,13 +24,15 @@ func newSpecCommand(a *app) *cobra.Command {
 
 // specDocument is the JSON that spec show and spec check share.
 type specDocument struct {
-	Files    []string    `json:"files"`
-	Identity string      `json:"identity"`
-	Rules    []spec.Rule `json:"rules"`
+	Files         []string            `json:"files"`
+	Identity      string              `json:"identity"`
+	Rules         []spec.Rule         `json:"rules"`
+	Disagreements []spec.Disagreement `json:"disagreements"`
 }
 
 func describeSpec(s *spec.Spec) specDocument {
-	return specDocument{append([]string{}, s.Files()...), s.Identity(), s.Rules()}
+	compared := slices.DeleteFunc(append([]spec.Disagreement{}, s.Disagreements()...), func(d spec.Disagreement) bool { return d.Err != nil })
+	return specDocument{append([]string{}, s.Files()...), s.Identity(), s.Rules(), compared}
 }
 
 func newSpecShowCommand(a *app) *cobra.Command {
@@ -49,10 +51,7 @@ func newSpecShowCommand(a *app) *cobra.Command {
 				return err
 			}
 			if a.json {
-				return a.emit(struct {
-					specDocument
-					Disagreements []spec.Disagreement `json:"disagreements"`
-				}{document, slices.DeleteFunc(append([]spec.Disagreement{}, s.Disagreements()...), func(d spec.Disagreement) bool { return d.Err != nil })})
+				return a.emit(document)
 			}
 			a.printRules(document.Rules)
 			return nil
@@ -126,6 +125,7 @@ func (a *app) specToCheck() (*spec.Spec, []string, error) {
 		return s, []string{fault.File}, err
 	}
 	if err != nil {
+		a.speakDespite(err)
 		return nil, nil, err
 	}
 	a.speak(s)

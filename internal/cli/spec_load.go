@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -63,6 +65,7 @@ func (a *app) overrides() (sets []string) {
 // adopt takes on the language of a spec that loaded, and says what the user might not expect of it.
 func (a *app) adopt(s *spec.Spec, err error) (*spec.Spec, error) {
 	if err != nil {
+		a.speakDespite(err)
 		return nil, err
 	}
 	a.speak(s)
@@ -81,12 +84,29 @@ func (a *app) speak(s *spec.Spec) {
 	}
 }
 
+var chineseSpec = regexp.MustCompile(`(?m)^lang: *["']?zh\b`)
+
+// speakDespite takes the language from the text of a spec that did not load, for the error's sake.
+func (a *app) speakDespite(err error) {
+	fault, ok := errors.AsType[*spec.Error](err)
+	if !ok || a.langFlag != "" {
+		return
+	}
+	file := cmp.Or(a.specFile, fault.File, spec.StandardFile)
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return // a pipe cannot be read twice
+	}
+	if text, _ := specdoc.ReadFile(file); chineseSpec.Match(text) {
+		a.lang = msg.Chinese
+	}
+}
+
 // loadOne returns the bars of the one symbol that a spec names, and says what was repaired.
 func (a *app) loadOne(s *spec.Spec) (*data.Series, error) {
 	if s.Data.Path == "" {
 		return nil, msg.Errorf("no bars are named; give --data FILE, or set data.path in the spec")
 	}
-	update, finish := a.progress(a.tr("Reading bars"))
+	update, finish := a.progress(a.tr("Reading"))
 	options := s.DataOptions()
 	options.Progress = update
 	series, err := data.Load(s.Data.Path, options)

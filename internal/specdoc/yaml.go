@@ -126,7 +126,7 @@ func (c *converter) convert(y *yaml.Node, depth int) (*Node, error) {
 		return c.convert(y.Content[0], depth)
 	case y.Kind == yaml.AliasNode:
 		return c.convert(y.Alias, depth+1)
-	case y.Kind == yaml.ScalarNode && c.tagged(y):
+	case y.Style&yaml.TaggedStyle != 0 || y.Kind == yaml.ScalarNode && c.tagged(y):
 		return nil, Errorf(n.Line, "YAML takes a leading \"!\" for a tag and drops it; quote the value, or write \"not\"")
 	case y.Kind == yaml.ScalarNode && y.ShortTag() != "!!null":
 		n.Kind, n.Text = Scalar, y.Value
@@ -150,9 +150,6 @@ func (c *converter) convert(y *yaml.Node, depth int) (*Node, error) {
 
 // tagged looks at the source, because the parser keeps no trace of the "!" in "! sell".
 func (c *converter) tagged(y *yaml.Node) bool {
-	if y.Style&yaml.TaggedStyle != 0 {
-		return true
-	}
 	if y.Line < 1 || y.Line > len(c.lines) {
 		return false
 	}
