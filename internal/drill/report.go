@@ -1,0 +1,107 @@
+package drill
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/outline"
+	"github.com/chanlun-go/chanlun/internal/sections"
+	"github.com/chanlun-go/chanlun/pkg/broker"
+	"github.com/chanlun-go/chanlun/pkg/verify"
+)
+
+const failuresShown = 10
+
+func (d *drill) add(to *[]verify.Finding, id string, text msg.Text) {
+	*to = append(*to, verify.Finding{ID: id, Text: d.Lang.Of(text)})
+}
+
+func (d *drill) conclude() {
+	r := d.Report
+	r.Failures, r.Facts = append(append([]Failure{}, d.calm.failures...), r.Failures...), []verify.Finding{}
+	r.Passed = len(r.Failures) == 0
+	var untried []string
+	for f, n := range d.counts {
+		if r.Faults = append(r.Faults, Count{faults[f].name, d.Lang.Of(faults[f].text), n}); n == 0 {
+			untried = append(untried, faults[f].name)
+		}
+	}
+	d.stateFacts()
+
+	d.add(&r.Assumptions, "drill-faults", msg.New("The faults strike the link to the gateway, and the journal's process. The disk keeps what was committed to it."))
+	d.add(&r.Assumptions, "drill-simulation", msg.New("The simulation %q stands for the broker, and fills from closed bars.", r.Gateway))
+
+	var seen []string
+	for _, f := range r.Failures {
+		switch {
+		case slices.Contains(seen, f.Check):
+		case r.Runs == 0:
+			d.add(&r.Risks, "failed-"+f.Check, msg.New("With no fault injected, %s. Mend that first; no other run was made.", f.Text))
+		default:
+			d.add(&r.Risks, "failed-"+f.Check, msg.New("With seed %d, %s. Repeat it with --seed %[1]d --runs 1.", f.Seed, f.Text))
+		}
+		seen = append(seen, f.Check)
+	}
+	if untried != nil && r.Runs > 0 {
+		d.add(&r.Risks, "faults-untried", msg.New("These faults never struck, so nothing is known of them: %s. Raise --runs or --bars.", msg.Join(untried)))
+	}
+	if !d.asBacktest && r.Runs > 0 {
+		d.add(&r.Risks, "fills-differ", msg.New("With no faults, the gateway's fills are not the backtest's. Paper-trade through it, and measure the difference with \"chanlun reconcile\"."))
+	}
+	if r.Gateway == broker.SimulatorName {
+		d.add(&r.Risks, "own-gateway", msg.New("Only the reference simulator was drilled. Drill your own gateway's simulation with --gateway."))
+	}
+	d.add(&r.Risks, "real-link", msg.New("No real broker took part, and the gateway itself was never restarted. Try both with the smallest size before relying on them."))
+}
+
+func (d *drill) stateFacts() {
+	r := d.Report
+	if d.asBacktest {
+		d.add(&r.Facts, "equals-backtest", msg.New("With no faults, all %s fills through the gateway equal the backtest's in bar, quantity, price and fees.", figure.Count(len(d.calm.fills))))
+	}
+	if r.Runs == 0 {
+		return
+	}
+	if !d.failed(doubled, lost) {
+		d.add(&r.Facts, "none-doubled-or-lost", msg.New("Of %s orders, none was doubled or lost: the gateway has each that reached it, and has filled just what the journal booked.", figure.Count(r.Orders)))
+	}
+	if !d.failed(states, position) {
+		d.add(&r.Facts, "states-agree", msg.New("At the end of every run, the journal and the gateway agreed on the position and on which orders were open."))
+	}
+	if !d.failed(unrecorded, blind) {
+		d.add(&r.Facts, "journal-first", msg.New("Every order was in the journal before it was sent, and none was sent again before it was asked for. Restarts from the journal: %s.", figure.Count(r.Restarts)))
+	}
+	if d.compared > 0 && r.Passed {
+		d.add(&r.Facts, "link-faults-harmless", msg.New("Runs with faults of the link and crashes only: %s. Each gave the same fills as the run with no faults.", figure.Count(d.compared)))
+	}
+}
+
+// Outline lays the report out for people.
+func (r *Report) Outline(l msg.Lang) *outline.Document {
+	doc := &outline.Document{Title: l.Sprintf("Fault drill of %s through %s", r.Symbol, r.Gateway)}
+	s := doc.Section("result", l.Sprintf("Result"))
+	if r.Passed {
+		s.Lead(l.Sprintf("Passed: no order was doubled or lost."))
+	} else {
+		s.Lead(l.Sprintf("Failed. Do not send real orders through this gateway."))
+	}
+	s.Text(l.Sprintf("Runs: %s, each over the %s bars from %s to %s. Orders in all: %s. Fills: %s.",
+		figure.Count(r.Runs), figure.Count(r.Bars), r.From, r.To, figure.Count(r.Orders), figure.Count(r.Fills)))
+	failures := s.Table(l.Sprintf("Seed"), l.Sprintf("Check"), l.Sprintf("What happened"))
+	for _, f := range r.Failures[:min(len(r.Failures), failuresShown)] {
+		failures.Add(strconv.FormatUint(f.Seed, 10), f.Check, f.Text)
+	}
+	if more := len(r.Failures) - failuresShown; more > 0 {
+		s.Text(l.Sprintf("%s more are in the JSON.", figure.Count(more)))
+	}
+	if r.Runs > 0 {
+		struck := doc.Section("faults", l.Sprintf("Faults injected")).Table(l.Sprintf("Fault"), l.Sprintf("Times"))
+		for _, c := range r.Faults {
+			struck.Add(c.Text, figure.Count(c.Count))
+		}
+	}
+	sections.Parts(doc, l, r.Findings)
+	return doc
+}

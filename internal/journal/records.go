@@ -1,0 +1,153 @@
+package journal
+
+import (
+	"cmp"
+	"database/sql"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/database"
+	"github.com/chanlun-go/chanlun/internal/msg"
+)
+
+// Event is one line of output.
+type Event struct {
+	Seq  int64
+	Kind string
+	Line []byte
+}
+
+// Batch is what one commit adds. All of it is recorded, or none.
+type Batch struct {
+	Bars   []Bar
+	Events []Event
+	Named  map[string][]byte // each replaces the value of that name
+	Steps  []byte            // nil for none
+	// Checkpoint says that Named holds one, so the steps before it are no longer needed.
+	Checkpoint bool
+}
+
+const (
+	addBar    = "INSERT INTO bars VALUES (?, ?, ?)"
+	addEvent  = "INSERT INTO events VALUES (?, ?, ?)"
+	addSteps  = "INSERT INTO steps (steps) VALUES (?)"
+	setNamed  = "REPLACE INTO named VALUES (?, ?)"
+	dropSteps = "DELETE FROM steps"
+	begin     = "BEGIN IMMEDIATE"
+	commit    = "COMMIT"
+)
+
+// Commit records a batch.
+func (j *Journal) Commit(b *Batch) (err error) {
+	// There is one connection, so a transaction can be made of statements that are prepared only once.
+	run := func(query string, args ...any) {
+		if err == nil && j.statements[query] == nil {
+			j.statements[query], err = j.db.Prepare(query)
+		}
+		if err == nil {
+			_, err = j.statements[query].Exec(args...)
+		}
+	}
+	run(begin)
+	var fields []byte
+	for i := range b.Bars {
+		fields = appendFields(fields[:0], &b.Bars[i].Bar)
+		run(addBar, b.Bars[i].Time, b.Bars[i].Number, fields)
+	}
+	for _, e := range b.Events {
+		run(addEvent, e.Seq, e.Kind, string(e.Line))
+	}
+	for name, value := range b.Named {
+		run(setNamed, name, value)
+	}
+	if b.Checkpoint {
+		run(dropSteps)
+	} else if b.Steps != nil {
+		run(addSteps, b.Steps)
+	}
+	if run(commit); err != nil {
+		_, _ = j.db.Exec("ROLLBACK") // SQLite may have done so already
+	}
+	return j.explain(err)
+}
+
+// each calls use for every row of a query, once the row is in fields. use's error comes back as it is.
+func (j *Journal) each(query string, args, fields []any, use func() error) error {
+	rows, err := j.db.Query(query, args...)
+	if err != nil {
+		return j.explain(err)
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if err := rows.Scan(fields...); err != nil {
+			return j.explain(err)
+		}
+		if err := use(); err != nil {
+			return err
+		}
+	}
+	return j.explain(rows.Err())
+}
+
+func nothing() error { return nil }
+
+// Named returns the value of that name, or nil.
+func (j *Journal) Named(name string) (value []byte, err error) {
+	err = j.each("SELECT value FROM named WHERE name = ?", []any{name}, []any{&value}, nothing)
+	return value, err
+}
+
+// Steps returns what each commit since the last checkpoint recorded, oldest first.
+func (j *Journal) Steps() (all [][]byte, err error) {
+	var steps []byte
+	err = j.each("SELECT steps FROM steps ORDER BY number", nil, []any{&steps}, func() error {
+		all = append(all, steps)
+		return nil
+	})
+	return all, err
+}
+
+// LastSeq returns the number of the newest event, or 0.
+func (j *Journal) LastSeq() (int64, error) {
+	var seq sql.NullInt64
+	err := j.each("SELECT max(seq) FROM events", nil, []any{&seq}, nothing)
+	return seq.Int64, err
+}
+
+// Events calls use for each event numbered above after, in order. An empty kind stands for all.
+func (j *Journal) Events(after int64, kind string, use func(Event) error) error {
+	var e Event
+	return j.each("SELECT seq, kind, line FROM events WHERE seq > ?1 AND ?2 IN ('', kind) ORDER BY seq",
+		[]any{after, kind}, []any{&e.Seq, &e.Kind, &e.Line}, func() error { return use(e) })
+}
+
+// Bars returns the bars stamped from or later, oldest first: at most limit, or all if that is −1.
+func (j *Journal) Bars(from int64, limit int) (bars []Bar, err error) {
+	var (
+		bar    Bar
+		fields sql.RawBytes
+	)
+	err = j.each("SELECT time, number, fields FROM bars WHERE time >= ? ORDER BY time LIMIT ?",
+		[]any{from, limit}, []any{&bar.Time, &bar.Number, &fields}, func() error {
+			if !readFields(fields, &bar.Bar) {
+				return j.explain(database.Damage(msg.Errorf("bar %d cannot be read", bar.Number)))
+			}
+			bars = append(bars, bar)
+			return nil
+		})
+	return bars, err
+}
+
+// Find returns the bar stamped t. It is fast when the times asked for ascend.
+func (j *Journal) Find(t int64) (_ Bar, found bool, err error) {
+	const pageSize = 512
+	if len(j.page) == 0 || t < j.page[0].Time || t > j.page[len(j.page)-1].Time {
+		if j.page, err = j.Bars(t, pageSize); err != nil {
+			return Bar{}, false, err
+		}
+	}
+	i, found := slices.BinarySearchFunc(j.page, t, func(b Bar, t int64) int { return cmp.Compare(b.Time, t) })
+	if !found {
+		return Bar{}, false, nil
+	}
+	return j.page[i], true, nil
+}

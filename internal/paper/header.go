@@ -1,0 +1,163 @@
+package paper
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/chanlun-go/chanlun/internal/barfile"
+	"github.com/chanlun-go/chanlun/internal/journal"
+	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/snapshot"
+	"github.com/chanlun-go/chanlun/pkg/broker"
+	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/spec"
+)
+
+// The journal's named values.
+const (
+	headerName     = "header"
+	statusName     = "status"
+	checkpointName = "checkpoint"
+)
+
+// Header is what is settled with a journal's first bar, and never changes.
+type Header struct {
+	Spec   string            `json:"spec"`   // every setting
+	Folder string            `json:"folder"` // that the spec's paths start from
+	Rules  map[string]string `json:"rules"`  // the settings that a restart must repeat
+
+	Session    broker.Session  `json:"session"`
+	File       string          `json:"file"` // whose name may tell what the symbol is
+	Adjustment data.Adjustment `json:"adjustment"`
+	Synthetic  bool            `json:"synthetic"`
+	Broker     broker.Identity `json:"broker"`     // zero where the account fills its own orders
+	TradeFrom  *int64          `json:"trade_from"` // earlier bars only draw the chart
+}
+
+func newHeader(c *Config, sample *data.Series) (*Header, error) {
+	h := &Header{
+		Spec: string(c.Spec.Text()), Rules: bindingRules(c.Spec),
+		File: filepath.Base(sample.File), Adjustment: sample.Adjustment, Synthetic: sample.Synthetic, Broker: c.Identity,
+		Session: broker.Session{
+			Symbol: sample.Symbol, Period: sample.Period, Timezone: sample.Location.String(), Label: sample.Label, HasVolume: sample.HasVolume,
+		},
+	}
+	h.Folder, _ = os.Getwd() // without it, paths start from wherever the journal is read
+	if c.TradeFrom != "" {
+		from, err := sample.ParseTime(c.TradeFrom)
+		if err != nil {
+			return nil, msg.Errorf("--trade-from: %w", err)
+		}
+		h.TradeFrom = &from
+	}
+	h.Session.Name = cmp.Or(c.Session, snapshot.Fingerprint([]any{h.Rules, h.Session, h.TradeFrom, sample.Time[0]})[:12])
+	return h, nil
+}
+
+// readNamed decodes one of the journal's JSON values. It returns nil before the first bar.
+func readNamed[T any](j *journal.Journal, name string) (value *T, err error) {
+	text, err := j.Named(name)
+	if err != nil || text == nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(text, &value); err != nil {
+		return nil, errUnreadable(name, err)
+	}
+	return value, nil
+}
+
+func errUnreadable(what string, cause error) error {
+	return msg.Errorf("the journal's record %q cannot be read (%w); restore the journal from a copy, or start another", what, cause)
+}
+
+// ParseSpec returns the spec that the journal was started with.
+func (h *Header) ParseSpec(sets ...string) (*spec.Spec, error) {
+	return spec.Parse(filepath.Join(h.Folder, journal.FileName), []byte(h.Spec), sets...)
+}
+
+// Describe returns what the journal's bars are, and the options under which they are adjusted.
+func (h *Header) Describe(s *spec.Spec) (info data.Info, o data.Options, err error) {
+	o = s.DataOptions()
+	o.Adjusted = Adjustment(o.Adjusted, h.Adjustment)
+	info = data.Info{
+		Symbol: h.Session.Symbol, File: h.File, Period: h.Session.Period, Location: barfile.LoadZone(h.Session.Timezone),
+		Label: h.Session.Label, HasVolume: h.Session.HasVolume, Adjustment: h.Adjustment, Synthetic: h.Synthetic,
+	}
+	info.Calendar, err = data.NewCalendar(o.Market, info.Symbol, o.CalendarOptions)
+	return info, o, err
+}
+
+// Adjustment lets what bars say of their prices count where the spec says nothing.
+func Adjustment(inSpec, inBars data.Adjustment) data.Adjustment {
+	if inSpec == "" || inSpec == data.UnknownAdjustment {
+		return cmp.Or(inBars, inSpec)
+	}
+	return inSpec
+}
+
+var (
+	// freeKeys change no order. How lines are read is among them, since the bars themselves are checked.
+	freeKeys = strings.Fields(`version preset lang validation sweep data.path data.source data.columns data.date_format
+		data.decimal data.encoding data.sheet data.duplicates data.invalid data.missing data.disorder data.period`)
+	// fileKeys name tables that may move, and gain rows.
+	fileKeys = strings.Fields("data.actions data.holidays data.reference market.st market.members")
+)
+
+func bindingRules(s *spec.Spec) map[string]string {
+	rules := map[string]string{}
+	for _, r := range s.Rules() {
+		switch {
+		case slices.ContainsFunc(freeKeys, func(key string) bool { return strings.HasPrefix(r.Key+".", key+".") }):
+		case slices.Contains(fileKeys, r.Key) && r.Value != "":
+			rules[r.Key] = "FILE"
+		default:
+			rules[r.Key] = r.Value
+		}
+	}
+	return rules
+}
+
+// Differences lists the settings in which s would trade otherwise than the journal's spec.
+func (h *Header) Differences(s *spec.Spec) (found []msg.Text) {
+	now := bindingRules(s)
+	for _, key := range slices.Sorted(maps.Keys(now)) {
+		// A key that the journal lacks is newer than it, and its default keeps the old behaviour.
+		if was, known := h.Rules[key]; was != now[key] && (known || s.Rule(key).Origin != spec.Default) {
+			found = append(found, msg.New("%s was %q and is now %q", key, was, now[key]))
+		}
+	}
+	if period := s.Data.Period; period != 0 && period != h.Session.Period {
+		found = append(found, msg.New("%s was %q and is now %q", "data.period", h.Session.Period, period))
+	}
+	return found
+}
+
+// admit returns why c may not go on with this journal.
+func (h *Header) admit(c *Config, info data.Info) error {
+	if c.Identity != h.Broker {
+		return msg.Errorf("the journal in %s trades through %v, not %v; restore --gateway as it was, or choose another --journal", c.Dir, venue(h.Broker), venue(c.Identity))
+	}
+	if c.Session != "" && c.Session != h.Session.Name {
+		return msg.Errorf("the journal in %s was started with another %s; leave the flag out, or choose another --journal", c.Dir, "--session")
+	}
+	if from, err := info.ParseTime(c.TradeFrom); c.TradeFrom != "" && (err != nil || h.TradeFrom == nil || from != *h.TradeFrom) {
+		return msg.Errorf("the journal in %s was started with another %s; leave the flag out, or choose another --journal", c.Dir, "--trade-from")
+	}
+	return nil
+}
+
+// venue says where orders go.
+func venue(who broker.Identity) msg.Text {
+	switch {
+	case who == broker.Identity{}:
+		return msg.New("the built-in fills")
+	case who.Simulated:
+		return msg.New("the simulation %q", who.Name)
+	}
+	return msg.New("the real broker %q", who.Name)
+}

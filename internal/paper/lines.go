@@ -1,0 +1,203 @@
+package paper
+
+import (
+	"math"
+
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+)
+
+// The kinds of line. All but previews, the status and alarms about input lines are journalled.
+const (
+	KindStart    = "start"
+	KindSignal   = "signal"
+	KindOrder    = "order"
+	KindFill     = "fill"
+	KindTrade    = "trade"
+	KindTransfer = "transfer"
+	KindControl  = "control"
+	KindAlarm    = "alarm"
+	KindHalt     = "halt"
+	KindResume   = "resume"
+	KindPreview  = "preview"
+	KindStatus   = "status"
+)
+
+// The alarms.
+const (
+	quietAlarm  = "feed-quiet"
+	gapAlarm    = "feed-gap"
+	lineAlarm   = "bad-line"
+	repairAlarm = "repaired-line"
+	linkAlarm   = "broker-link"
+)
+
+type line interface{ heading() *head }
+
+// head starts every line.
+type head struct {
+	Seq  int64  `json:"seq,omitzero"` // its number in the journal
+	Kind string `json:"kind"`
+	Bar  int    `json:"bar"`
+	Time string `json:"time"`
+}
+
+func (h *head) heading() *head { return h }
+
+type startLine struct {
+	head
+	Format  int    `json:"format"`
+	Symbol  string `json:"symbol"`
+	Period  string `json:"period"`
+	Session string `json:"session"`
+	Gateway string `json:"gateway,omitzero"`
+}
+
+// signal is a backtest.Signal in raw prices.
+type signal struct {
+	Action    string  `json:"action"`
+	On        string  `json:"on,omitzero"` // the kind of point or end
+	Level     uint8   `json:"level"`
+	Ref       uint64  `json:"ref,omitzero"`
+	VoidPrice float64 `json:"void_price,omitzero"`
+	Reason    string  `json:"reason,omitzero"`
+}
+
+func newSignal(s *backtest.Signal, factor float64) signal {
+	out := signal{Action: s.Action.String(), Level: s.Level, Ref: s.Ref}
+	if s.Kind != backtest.NoKind {
+		out.On = s.Kind.String()
+	}
+	if s.Reason != 0 {
+		out.Reason = s.Reason.String()
+	}
+	if !math.IsNaN(s.VoidPrice) {
+		out.VoidPrice = math.Round(s.VoidPrice/factor*1e8) / 1e8
+	}
+	return out
+}
+
+type signalLine struct {
+	head
+	signal
+	Withheld string `json:"withheld,omitzero"` // why the account did not hear it
+}
+
+func newSignalLine(s *backtest.Signal, factor float64, withheld string) *signalLine {
+	return &signalLine{head{Kind: KindSignal}, newSignal(s, factor), withheld}
+}
+
+type previewLine struct {
+	head
+	Close   float64  `json:"close"`
+	Signals []signal `json:"signals"` // if the bar closed as it stands
+}
+
+// Order is an order as it stands.
+type Order struct {
+	Number   int                `json:"order"`
+	ID       string             `json:"id"`
+	State    backtest.State     `json:"state"`
+	Side     string             `json:"side"`
+	Effect   string             `json:"effect"`
+	Type     backtest.OrderType `json:"type"`
+	Quantity backtest.Decimal   `json:"quantity"`
+	Price    backtest.Decimal   `json:"price,omitzero"`
+	Filled   backtest.Decimal   `json:"filled"`
+	Purpose  backtest.Purpose   `json:"purpose"`
+	Reason   backtest.Reason    `json:"reason,omitzero"`
+}
+
+func (b *book) describe(o backtest.Order) Order {
+	return Order{
+		o.ID, OrderID(b.header.Session.Name, o.ID), o.State, o.Action.Side(), effect(o.Action),
+		o.Type, o.Quantity, o.Price, o.Filled, o.Purpose, o.Reason,
+	}
+}
+
+type orderLine struct {
+	head
+	Order
+	Detail string `json:"detail,omitzero"` // the broker's own words for a refusal
+}
+
+// Fill is a fill line.
+type Fill struct {
+	head
+	Order    int              `json:"order"`
+	Symbol   string           `json:"symbol"`
+	Side     string           `json:"side"`
+	Quantity backtest.Decimal `json:"quantity"`
+	Price    backtest.Decimal `json:"price"`
+	Fees     backtest.Decimal `json:"fees"`
+	Purpose  backtest.Purpose `json:"purpose"`
+	At       int64            `json:"at,omitzero"` // the broker's time, in Unix milliseconds
+}
+
+func (b *book) newFillLine(f *backtest.Fill, at int64) *Fill {
+	return &Fill{head{Kind: KindFill}, f.Order, b.info.Symbol, f.Action.Side(), f.Quantity, f.Price, f.Fees, f.Purpose, at}
+}
+
+type tradeLine struct {
+	head
+	Side       string           `json:"side"`
+	Quantity   backtest.Decimal `json:"quantity"`
+	EntryTime  string           `json:"entry_time"`
+	EntryPrice float64          `json:"entry_price"`
+	ExitPrice  float64          `json:"exit_price"`
+	Net        backtest.Decimal `json:"net"`
+	Exit       backtest.Purpose `json:"exit"`
+}
+
+func (b *book) newTradeLine(t *backtest.Trade) *tradeLine {
+	side := "long"
+	if t.Signal.Action == backtest.Short {
+		side = "short"
+	}
+	return &tradeLine{head{Kind: KindTrade}, side, t.Quantity, b.info.FormatTime(t.EntryTime), t.EntryPrice, t.ExitPrice, t.Net, t.Exit}
+}
+
+type transferLine struct {
+	head
+	Cause    backtest.TransferKind `json:"cause"`
+	Quantity backtest.Decimal      `json:"quantity"`
+	Cash     backtest.Decimal      `json:"cash"`
+	Fees     backtest.Decimal      `json:"fees"`
+}
+
+// Control is a risk control that fired.
+type Control struct {
+	Trigger   backtest.Trigger  `json:"trigger"`
+	Threshold string            `json:"threshold"`
+	Action    backtest.Response `json:"action"`
+	Recovery  string            `json:"recovery"`
+	Value     float64           `json:"value"`
+	Since     string            `json:"since"`
+}
+
+func (b *book) newControl(f backtest.Firing) Control {
+	c := f.Control
+	return Control{c.Trigger, c.Threshold.String(), c.Action, c.Recovery, f.Value, b.info.FormatTime(f.Time)}
+}
+
+type controlLine struct {
+	head
+	Control
+	InForce bool `json:"in_force"`
+}
+
+type alarmLine struct {
+	head
+	Alarm string `json:"alarm"`
+	Line  int    `json:"line,omitzero"` // of the input
+	Text  string `json:"text"`
+}
+
+func newAlarm(name, text string) *alarmLine {
+	return &alarmLine{head: head{Kind: KindAlarm}, Alarm: name, Text: text}
+}
+
+type haltLine struct {
+	head
+	*Halt
+	Text string `json:"text,omitzero"`
+}
