@@ -61,11 +61,7 @@ func (a *app) backtest(ctx context.Context, f backtestFlags) error {
 	if err != nil {
 		return err
 	}
-	for _, series := range r.Detail.Drawn {
-		// Notes are in the report already; repairs are also said here, where a script's log keeps them.
-		repairs := slices.DeleteFunc(slices.Clone(series.Findings), func(f data.Finding) bool { return f.Severity == data.Note })
-		a.tellFindings(series, repairs, false)
-	}
+	a.tellRepairs(r.Detail.Drawn)
 	if a.out != "" {
 		if err := report.Save(a.out, r); err != nil {
 			return err
@@ -83,4 +79,22 @@ func (a *app) backtest(ctx context.Context, f backtestFlags) error {
 		a.printf("Add --full for the remaining tables, or --out DIR for those, the trades and a chart.")
 	}
 	return f.require.check(r.Verdict)
+}
+
+// tellRepairs repeats on standard error, where a script's log keeps them, the repairs that the report lists.
+func (a *app) tellRepairs(series []*data.Series) {
+	const told = 3
+	repaired := 0
+	for _, s := range series {
+		repairs := slices.DeleteFunc(slices.Clone(s.Findings), func(f data.Finding) bool { return f.Severity == data.Note })
+		if len(repairs) == 0 {
+			continue
+		}
+		if repaired++; repaired <= told {
+			a.tellFindings(s, repairs, false)
+		}
+	}
+	if repaired > told {
+		a.warn("%d more symbols have repaired or suspect rows; \"chanlun data check\" lists them", repaired-told)
+	}
 }

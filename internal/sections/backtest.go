@@ -147,8 +147,8 @@ func (w writer) repaint() {
 	for _, kind := range w.Repaint {
 		var reasons []msg.Text
 		for _, c := range kind.Reasons {
-			reasons = append(reasons, msg.New("%s %d", c.Reason, c.Count))
-			if line := w.tr("%s: %s", c.Reason, c.Text); !slices.Contains(legend, line) {
+			reasons = append(reasons, msg.New("%s %d", Name(c.Reason), c.Count))
+			if line := w.tr("%s: %s", Name(c.Reason), c.Text); !slices.Contains(legend, line) {
 				legend = append(legend, line)
 			}
 		}

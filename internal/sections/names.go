@@ -15,14 +15,16 @@ func init() {
 		msg.New("buy_same"), msg.New("sell_same"), msg.New("bottom"), msg.New("top"), msg.New("none"), msg.New("long"), msg.New("short"),
 		msg.New("drawdown"), msg.New("daily-loss"), msg.New("losing-streak"), msg.New("exposure"), msg.New("extreme-move"),
 		msg.New("refusals"), msg.New("feed-gap"), msg.New("stop-entries"), msg.New("reduce"), msg.New("flatten"),
+		msg.New("exceeded"), msg.New("end-moved"), msg.New("repaired"), msg.New("redrawn"), msg.New("bar-revised"),
+		msg.New("passed"), msg.New("zone-reentered"), msg.New("pivot-expanded"),
 		msg.New("flag"), msg.New("documented"), msg.New("inferred"), msg.New("inherited"), msg.New("default"),
 	} {
 		names[name.String()] = name
 	}
 }
 
-// Name returns what people call a verdict, a ladder step, a kind of signal, a side, a risk
-// control's trigger or action, or an origin.
+// Name returns what people call a verdict, a ladder step, a kind of signal or of its failure, a
+// side, a risk control's trigger or action, or an origin.
 func Name(id string) msg.Text {
 	if name, ok := names[id]; ok {
 		return name
