@@ -9,6 +9,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/atomicfile"
 	"github.com/chanlun-go/chanlun/internal/listing"
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/page"
 	"github.com/chanlun-go/chanlun/internal/sheet"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
@@ -38,7 +39,7 @@ func newStructureCommand(a *app) *cobra.Command {
 	flags.StringVar(&f.asOf, "as-of", "", a.tr("show the chart as it stood at the close of the bar at this `TIME`"))
 	flags.BoolVar(&f.events, "events", false, a.tr("print every change to the chart, as JSON Lines"))
 	flags.BoolVar(&f.all, "all", false, a.tr("also list withdrawn objects; with --events, also candles, fractals and ends"))
-	flags.IntVar(&f.last, "last", 6, a.tr("print the newest `N` rows of each table, or all for 0"))
+	flags.IntVar(&f.last, "last", 5, a.tr("print the newest `N` objects of each sort, or all for 0"))
 	flags.Var(&f.tables, "tables", a.tr("also write each table into --out, as csv or parquet"))
 	a.outFlag(cmd, a.tr("write chart.html into `DIR`"))
 	cmd.MarkFlagsMutuallyExclusive("events", "out")
@@ -89,14 +90,14 @@ func (a *app) structure(ctx context.Context, f structureFlags) error {
 		}
 	}
 	if a.json {
-		return a.emit(drawn)
+		return drawn.WriteJSON(a.stdout)
 	}
 	return drawn.Document(a.lang, f.last).WriteText(a.stdout, a.color())
 }
 
 func (a *app) saveDrawing(s *spec.Spec, whole *data.Series, drawn *listing.Listing, tables sheet.Format) error {
-	var files []atomicfile.File
-	_ = filepath.Join
+	chart := page.Structure(a.lang, s, whole, drawn.Series.Len()-1)
+	files := []atomicfile.File{{Path: filepath.Join(a.out, "chart.html"), Write: chart.Write}}
 	if tables != "" {
 		files = append(files, drawn.Files(a.out, tables)...)
 	}

@@ -3,6 +3,7 @@ package listing
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -36,10 +37,7 @@ func (l *Listing) Document(lang msg.Lang, last int) *outline.Document {
 			if row == nil || len(items) == 0 && p.name == "higher_segments" {
 				continue
 			}
-			shown := items
-			if last > 0 && len(items) > last {
-				shown = items[len(items)-last:]
-			}
+			shown := newest(items, last)
 			section := doc.Section(p.name, lang.Sprintf("%s %v: %d of %s", period, title, len(shown), figure.Count(len(items))))
 			if len(shown) == 0 {
 				continue
@@ -52,6 +50,18 @@ func (l *Listing) Document(lang msg.Lang, last int) *outline.Document {
 		}
 	}
 	return doc
+}
+
+// newest returns the last few items of each tier, tier by tier.
+func newest(items []item, last int) (shown []item) {
+	tier := func(o item) int { return int(o.On&^structure.Upgraded)*2 + int(o.On/structure.Upgraded) }
+	slices.SortStableFunc(items, func(a, b item) int { return tier(a) - tier(b) })
+	for i, o := range items {
+		if later := i + last; last <= 0 || later >= len(items) || items[later].On != o.On {
+			shown = append(shown, o)
+		}
+	}
+	return shown
 }
 
 // reading words one level's objects.
@@ -163,7 +173,7 @@ func Round(x float64, digits int) float64 {
 	return rounded
 }
 
-// Stalls returns a warning for each unusually long wait, naming the bar that caused it.
+// Stalls returns warnings of unusually long waits, each naming the bar that caused it.
 func (l *Listing) Stalls() []msg.Text {
 	var warnings []msg.Text
 	r := reading{Listing: l}
@@ -171,6 +181,10 @@ func (l *Listing) Stalls() []msg.Text {
 		for _, stall := range l.Charts[level].All(structure.LayerStall) {
 			warnings = append(warnings, msg.New("%s level, at %s: %v, since %s", period, r.when(stall.Bar), stall.Reason.Describe(), r.when(stall.From)))
 		}
+	}
+	const most = 3
+	if more := len(warnings) - most; more > 1 {
+		warnings = append(warnings[more:], msg.New("there are %d more such waits; --json lists them under stalls", more))
 	}
 	return warnings
 }

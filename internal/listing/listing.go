@@ -2,9 +2,9 @@ package listing
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -70,32 +70,35 @@ func (l *Listing) columns(layer structure.Layer) []column {
 	return append(columns, life...)
 }
 
-// MarshalJSON gives the series' range, and levels[] with a list for each table.
-func (l *Listing) MarshalJSON() ([]byte, error) {
-	s := l.Series
-	var levels []json.RawMessage
+// WriteJSON writes the series' range, and levels[] with a list for each table.
+// It streams, an object to a line, because a long series has millions of candles.
+func (l *Listing) WriteJSON(w io.Writer) error {
+	s, out := l.Series, bufio.NewWriterSize(w, 1<<16)
+	symbol, _ := json.Marshal(s.Symbol) // a string always encodes
+	fmt.Fprintf(out, `{"format":1,"symbol":%s,"period":%q,"bars":%d,"from":%q,"to":%q,"adjusted":%t,"levels":[`,
+		symbol, s.Period, s.Len(), s.FormatTime(s.Time[0]), s.FormatTime(s.Time[s.Len()-1]), l.adjusted())
+	var row []sheet.Value
 	for level, period := range l.Periods {
-		out := bytes.NewBufferString(`{"level":"` + period.String() + `"`)
+		fmt.Fprintf(out, "%s\n{\"level\":%q", comma(level), period)
 		for _, p := range parts {
-			list, err := sheet.Tabulate(l.columns(p.layer), l.items(level, p)).MarshalJSON()
-			if err != nil {
-				return nil, err
+			fmt.Fprintf(out, ",\n%q:[", p.name)
+			columns, items := l.columns(p.layer), l.items(level, p)
+			fields := sheet.Fields(columns)
+			for i := range items {
+				row = sheet.AppendRow(row[:0], columns, &items[i])
+				line := append(append(out.AvailableBuffer(), comma(i)...), "\n  "...)
+				_, _ = out.Write(sheet.AppendJSON(line, fields, row)) // Flush reports a failure
 			}
-			out.WriteString(`,"` + p.name + `":`)
-			out.Write(list)
+			fmt.Fprint(out, "]")
 		}
-		levels = append(levels, append(out.Bytes(), '}'))
+		fmt.Fprint(out, "}")
 	}
-	return json.Marshal(struct {
-		Symbol   string            `json:"symbol"`
-		Period   data.Period       `json:"period"`
-		Bars     int               `json:"bars"`
-		From     string            `json:"from"`
-		To       string            `json:"to"`
-		Adjusted bool              `json:"adjusted"`
-		Levels   []json.RawMessage `json:"levels"`
-	}{s.Symbol, s.Period, s.Len(), s.FormatTime(s.Time[0]), s.FormatTime(s.Time[s.Len()-1]), l.adjusted(), levels})
+	fmt.Fprint(out, "]}\n")
+	return out.Flush()
 }
+
+// comma returns what goes before item i of a list.
+func comma(i int) string { return ","[:min(i, 1)] }
 
 // adjusted reports whether the chart's prices differ from those that traded.
 func (l *Listing) adjusted() bool {

@@ -23,7 +23,7 @@ type Holding struct {
 	Short        bool
 	Time         string  // when it was entered, if known
 	Price        float64 // at which it was entered, as it traded then
-	Stop, Target float64 // in the prices of the bar on which following it starts
+	Stop, Target float64 // in the prices of the latest bar; they replace the spec's
 }
 
 // Problem says why nothing can be said of a holding.
@@ -98,14 +98,19 @@ func (c *scanner) checkHoldings(f *found, r recorded, first int) {
 }
 
 // exitDue follows a holding from its entry, or else from the first listed bar,
-// and returns the signal behind it with the first exit that the spec called for.
+// and returns the signal behind it with the first exit that was called for.
 func (r recorded) exitDue(c backtest.Config, h Holding, first int) (row Row, due bool, err error) {
 	s, start := r.series, first
 	if h.Time == "" { // these are measured from an entry that is not known
-		c.Exits.Stop, c.Exits.Target, c.Exits.Trail, c.Exits.TimeStop = backtest.Distance{}, backtest.Distance{}, backtest.Distance{}, backtest.Span{}
-		h.Price = math.NaN()
+		c.Exits.Trail, c.Exits.TimeStop, h.Price = backtest.Distance{}, backtest.Span{}, math.NaN()
 	} else if start, err = r.entryBar(h.Time); err != nil {
 		return row, false, err
+	}
+	if h.Time == "" || h.Stop > 0 {
+		c.Exits.Stop = backtest.Distance{}
+	}
+	if h.Time == "" || h.Target > 0 {
+		c.Exits.Target = backtest.Distance{}
 	}
 	if start = max(start, 1); start >= s.Len() {
 		return row, false, msg.Errorf("its bars end at %s, before the time from which it is to be followed", s.FormatTime(s.Time[s.Len()-1]))
@@ -115,23 +120,37 @@ func (r recorded) exitDue(c backtest.Config, h Holding, first int) (row Row, due
 		enter, exit = backtest.Short, backtest.Cover
 	}
 	signal := r.signalBehind(enter, exit, start)
-	entry, factor := signal, s.Bar(start).Factor
-	entry.Bar, entry.Reason, entry.Stop, entry.Target = int32(start-1), structure.NoReason, h.Stop*factor, h.Target*factor
-	var later []backtest.Signal
-	for _, next := range r.Signals[r.from(int(signal.Bar)+1):] {
-		if next.Action == exit && int(next.Bar) >= start || next.Action.IsNotice() && next.Ref == signal.Ref {
-			next.Bar = max(next.Bar, int32(start)) // a failure before the entry is due at once
-			later = append(later, next)
-		}
-	}
+	entry := signal
+	entry.Bar, entry.Reason = int32(start-1), structure.NoReason
+	later := slices.DeleteFunc(slices.Clone(r.Signals[r.from(start):]), func(next backtest.Signal) bool {
+		return next.Action != exit && (!next.Action.IsNotice() || next.Ref != signal.Ref)
+	})
 	found, due, err := whatif.Hold(c, s, entry, h.Price, later)
-	if due {
-		if row = r.row(signal); signal.Ref == 0 {
-			row.Seen = Moment{}
-		}
-		row.Action, row.Due, row.Purpose = exit, momentOf(s, int32(found.Bar)), found.Purpose
+	if own, reached := h.ownExit(s, max(start, first)); reached && (!due || own.Bar <= found.Bar) {
+		found, due = own, true
 	}
+	if row = r.row(signal); signal.Ref == 0 {
+		row.Seen = Moment{}
+	}
+	row.Action, row.Due, row.Purpose = exit, momentOf(s, int32(found.Bar)), found.Purpose
 	return row, due, err
+}
+
+// ownExit looks for the holder's own stop and target. They may have been moved
+// since the entry, so only the listed bars are held against them.
+func (h Holding) ownExit(s *data.Series, from int) (whatif.Exit, bool) {
+	latest := s.Bar(s.Len() - 1).Factor
+	for i := from; i < s.Len(); i++ {
+		b := s.Bar(i)
+		low, high := b.Low*(b.Factor/latest), b.High*(b.Factor/latest)
+		if !h.Short && low <= h.Stop || h.Short && high >= h.Stop {
+			return whatif.Exit{Bar: i, Purpose: backtest.ForStop}, true
+		}
+		if !h.Short && high >= h.Target || h.Short && low <= h.Target {
+			return whatif.Exit{Bar: i, Purpose: backtest.ForTarget}, true
+		}
+	}
+	return whatif.Exit{}, false
 }
 
 // entryBar returns the first bar that closes after a time.
@@ -144,15 +163,19 @@ func (r recorded) entryBar(text string) (int, error) {
 	return sort.Search(s.Len(), func(i int) bool { return s.Closes(s.Time[i]) > t }), err
 }
 
-// signalBehind returns the latest entry signal before a bar, unless an exit
-// signal came between, and otherwise a signal that rests on nothing.
+// signalBehind returns the latest entry signal that still stood before a bar,
+// with no exit signal since, and otherwise a signal that rests on nothing.
 func (r recorded) signalBehind(enter, exit backtest.Action, bar int) backtest.Signal {
+	withdrawn := map[uint64]bool{}
 	for _, signal := range slices.Backward(r.Signals[:r.from(bar)]) {
-		if signal.Action == enter {
+		if signal.Action == enter && !withdrawn[signal.Ref] {
 			return signal
 		}
 		if signal.Action == exit {
 			break
+		}
+		if signal.Action == backtest.Withdrawn {
+			withdrawn[signal.Ref] = true
 		}
 	}
 	return whatif.Signal(r.series, bar-1, enter)

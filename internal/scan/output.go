@@ -2,7 +2,9 @@ package scan
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/listing"
@@ -151,7 +153,7 @@ func (r *Result) addRows(section *outline.Section, rows []Row, lang msg.Lang) {
 			rate = say("%s of %s", figure.Percent(counts.Share()), figure.Count(counts.Settled))
 		}
 		t.Add(w.Symbol, w.Level.String(), lang.Of(actionName(w.Action)), lang.Of(listing.KindName(w.Kind)), w.Seen.String(),
-			listing.Price(w.Close), listing.Price(w.VoidPrice), rate, lang.Of(w.status()))
+			listing.Price(w.Close), w.voidPrice(), rate, lang.Of(w.status()))
 	}
 }
 
@@ -176,6 +178,13 @@ func (r *Result) addExits(section *outline.Section, lang msg.Lang) {
 	for _, p := range r.Unchecked {
 		section.Lead(say("%s was not checked: %v", p.Symbol, p.Err))
 	}
+}
+
+// voidPrice prints no more digits than a quote has, and one for what adjustment adds.
+func (w Row) voidPrice() string {
+	_, fraction, _ := strings.Cut(listing.Price(w.Close), ".")
+	scale := math.Pow10(max(len(fraction), 2) + 1)
+	return listing.Price(math.Round(w.VoidPrice*scale) / scale)
 }
 
 func (w Row) status() msg.Text {

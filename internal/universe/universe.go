@@ -39,7 +39,7 @@ type Walk struct {
 // result, one at a time in the order of the files. A file that cannot be read,
 // or on which work fails, is noted and the rest go on. An error from keep stops all.
 func Each[T any](ctx context.Context, w Walk, work func(*data.Series) (T, error), keep func(T) error) (Outcome, error) {
-	groups, err := w.groups()
+	groups, err := w.Groups()
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -89,8 +89,8 @@ func load[T any](files []string, o data.Options, work func(*data.Series) (T, err
 	return results, failed
 }
 
-// groups returns the files, with those of one symbol, such as one for each month, together.
-func (w Walk) groups() ([][]string, error) {
+// Groups returns the files, with those of one symbol, such as one for each month, together.
+func (w Walk) Groups() ([][]string, error) {
 	files, err := data.Files(w.Options.Path)
 	if err != nil {
 		return nil, err
