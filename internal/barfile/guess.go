@@ -90,7 +90,7 @@ func (l *layout) guessTime(sample []row, width int) bool {
 }
 
 // isClockColumn tells a clock such as 0935 from a price such as 1035: a date that has a clock beside
-// it repeats, and a price is close to the prices that follow.
+// it repeats, and four prices follow.
 func (l *layout) isClockColumn(sample []row, i, width int) bool {
 	if c := l.stamps.survey(sample, i); c.clocks < c.filled-1 || c.clocks == 0 {
 		return false
@@ -99,7 +99,7 @@ func (l *layout) isClockColumn(sample []row, i, width int) bool {
 	for _, r := range sample {
 		cell, date := r.cell(i), r.cell(l.column[Time])
 		whole := leadingDigits(cell) == len(cell) && len(cell) > 0
-		if bytes.ContainsRune(cell, ':') || width-i > 4 && whole && (cell[0] == '0' && len(cell) >= 4 || bytes.Equal(date, previous) && !spans(r, i, false)) {
+		if bytes.ContainsRune(cell, ':') || width-i > 4 && whole && (cell[0] == '0' && len(cell) >= 4 || bytes.Equal(date, previous) && spans(r, i+1)) {
 			return true
 		}
 		previous = date
@@ -108,7 +108,8 @@ func (l *layout) isClockColumn(sample []row, i, width int) bool {
 }
 
 // spans reports whether the four cells from i on are prices in any known order.
-func spans(r row, i int, comma bool) bool {
+func spans(r row, i int) bool {
+	comma := slices.ContainsFunc(r[i:min(i+4, len(r))], func(cell []byte) bool { _, ok := parseNumber(cell, false); return !ok })
 	return slices.ContainsFunc(priceOrders, func(order [4]int) bool { _, ok := pricesIn(r, i, order, comma); return ok })
 }
 

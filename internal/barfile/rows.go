@@ -175,6 +175,9 @@ const (
 
 var totalsWord = regexp.MustCompile(`(?i)^\W*(grand |sub)?(totals?|sum|summary|average|avg|mean|highest|lowest|count)\b|^[^0-9]*(合计|总计|小计|汇总|总和|平均|均值)`)
 
+// eventCell matches what Yahoo's pages put beside a date, between the bars.
+var eventCell = regexp.MustCompile(`(?i)(dividend|splits?)$`)
+
 // careful reads any line into row n, or says why it is not a row.
 func (r *rowReader) careful(raw []byte, n int) (outcome, msg.Text) {
 	line := readable(raw, r.encoding)
@@ -189,6 +192,8 @@ func (r *rowReader) careful(raw []byte, n int) (outcome, msg.Text) {
 		return r.notARow(line)
 	}
 	switch {
+	case r.cells.filled() == 2 && eventCell.Match(r.cells[1]):
+		return someText, msg.New("%q is not a bar", shown(line, 60))
 	case !closed:
 		return malformed, msg.New("a quotation mark is never closed; remove it, or the line break inside the cell")
 	case len(r.cells) < r.width:

@@ -215,12 +215,24 @@ func (t *Table) finish(l *layout) {
 			t.Time[i] += int64(x)
 		}
 	}
+	if l.hasHeading("flags") { // MetaTrader leaves out the side of a quote that has not changed
+		fillForward(v[Bid])
+		fillForward(v[Ask])
+	}
 	if len(v[adjustFlag]) > 0 {
 		t.Adjusted = map[float64]string{1: "backward", 2: "forward", 3: "none"}[v[adjustFlag][0]]
 	}
 	t.Synthetic = t.Synthetic || slices.ContainsFunc(v[Synthetic], positive)
 	v[tickVolume], v[trading], v[millis], v[adjustFlag], v[Synthetic] = nil, nil, nil, nil, nil
 	t.Notes = append(t.Notes, l.notes...)
+}
+
+func fillForward(column []float64) {
+	for i := 1; i < len(column); i++ {
+		if math.IsNaN(column[i]) {
+			column[i] = column[i-1]
+		}
+	}
 }
 
 // unpackLimit returns how many bytes packed bytes may unpack to.
