@@ -46,10 +46,10 @@ func (h *head) guessColumns(sample []row, format stampFormat) error {
 	if err := l.findTime(sample, h.width); err != nil {
 		return err
 	}
+	if last := slices.Max(l.column[:]); last >= h.width {
+		return msg.Errorf("data.columns names column %d, but the rows have only %d", last+1, h.width)
+	}
 	if l.complete() {
-		if slices.Max(l.column[:]) >= h.width {
-			return msg.Errorf("data.columns names column %d, but the rows have only %d", slices.Max(l.column[:])+1, h.width)
-		}
 		return nil
 	}
 	for i := range min(next+1, h.width) {

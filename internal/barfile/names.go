@@ -278,6 +278,8 @@ func (l *layout) state(stated map[string]string) error {
 		for other := range l.column {
 			if l.column[other] == i && !l.stated[other] {
 				l.column[other] = absent
+			} else if l.column[other] == i && i != absent && max(field, Field(other)) >= Suspended {
+				return msg.Errorf("data.columns gives one column to both %s and %s; only numbers can share a column", Field(other), field)
 			}
 		}
 		l.column[field], l.stated[field] = i, true

@@ -194,8 +194,15 @@ func (t *Table) ErrorAt(line int, detail msg.Text) error {
 
 // finish folds the fields that only stand in for others into those.
 func (t *Table) finish(l *layout) {
-	t.applyUnits(l)
 	v := &t.Values
+	for field, i := range l.column[:Symbol] { // a column that serves several fields was read into the last
+		for later := field + 1; later < int(Symbol) && i != absent; later++ {
+			if l.column[later] == i {
+				v[field] = slices.Clone(v[later])
+			}
+		}
+	}
+	t.applyUnits(l)
 	positive := func(x float64) bool { return x > 0 }
 	if v[tickVolume] != nil && !slices.ContainsFunc(v[Volume], positive) {
 		v[Volume] = v[tickVolume]

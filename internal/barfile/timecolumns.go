@@ -46,7 +46,12 @@ func (f *stampFormat) survey(sample []row, index int) timeColumn {
 			c.countsUp = c.countsUp && (c.dates == 0 || s.ms-c.last.ms == zone.Day)
 			c.repeats = c.repeats || s == c.last
 			c.dates, c.last = c.dates+1, s
-			c.exponentLen = max(c.exponentLen, bytes.Index(bytes.ToUpper(cell), []byte("E+")))
+			if s.kind == ruinedStamp || s.kind == epochStamp || s.kind == wallStamp && bytes.IndexByte(cell, '+') > 0 {
+				c.exponentLen = max(c.exponentLen, bytes.IndexAny(cell, "eE"))
+			}
+			if len(cell) > 9 && s.kind != serialStamp { // too long for a clock
+				continue
+			}
 		}
 		if _, ok := f.parseClock(cell); ok || leadingDigits(cell) == len(cell) && len(cell) <= 4 && c.clockDigits > 4 {
 			c.clocks++

@@ -227,8 +227,11 @@ func (a *Adjuster) run(in, out *Series, source string) error {
 	}
 	days, suspect := in.splitDays(), -1
 	for i := range out.Factor {
-		if i == days[0].bar {
-			days = days[1:]
+		if start := days[0]; i == start.bar {
+			if days = days[1:]; i > 0 && source == fromPreClose && in.PreClose[i] == in.Close[i-1] {
+				a.state.Day, a.state.Close, out.Factor[i] = start.day, in.Close[i], a.state.Factor // and on an ordinary day
+				continue
+			}
 		} else if !undo && (source != fromFactor || in.AdjFactor[i] == in.AdjFactor[i-1]) {
 			a.state.Close, out.Factor[i] = in.Close[i], a.state.Factor // all that Push would do within a day
 			continue

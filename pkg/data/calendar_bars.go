@@ -169,6 +169,9 @@ type dayStart struct {
 func (s *Series) splitDays() (days []dayStart) {
 	c, z := s.clock()
 	until := int64(0)
+	if !s.Period.Intraday() {
+		days = make([]dayStart, 0, s.Len()+1)
+	}
 	for i, t := range s.Time {
 		if i > 0 && t < until {
 			continue

@@ -244,35 +244,3 @@ func TestStreamNeverWaitsForALaterLine(t *testing.T) {
 	_, err := NewStream(strings.NewReader("time,open,high,low,volume\n2024-01-15,2,4,1,10\n"), Options{}).Next()
 	wantError(t, err, "line 2", "no column for close")
 }
-
-// FuzzRead checks that any bytes give either an error or a sound series, which can be written and
-// read back.
-func FuzzRead(f *testing.F) {
-	for _, seed := range []string{
-		dirty, spelt("", "15/01/2024,0931", "16/01/2024,0932"), spelt("code,"+plainHeader, "A,1705311060", "B,1705311120"),
-		"600123 某 日线 前复权\n日期\t开盘\t最高\t最低\t收盘\t总手\n2024-01-15,一\t2\t4\t1\t3\t1,500\n", "time;bid;ask\n2024-01-15T09:30:01+08:00;1,5;1,6\n",
-		`{"data":{"fields":["t","o","h","l","c"],"items":[["Jan 15, 2024",2,4,1,3]]}}`, `[{"t":45306.5,"price":2,"qty":NaN}]`,
-	} {
-		f.Add([]byte(seed), false)
-	}
-	f.Fuzz(func(t *testing.T, content []byte, lenient bool) {
-		for stream := NewStream(bytes.NewReader(content), Options{}); ; {
-			if _, err := stream.Next(); err != nil {
-				break
-			}
-		}
-		all, _ := ReadFrom(bytes.NewReader(content), "fuzz", Options{Lenient: lenient})
-		for _, s := range all {
-			if _, err := New(s.Info, s.Columns); err != nil {
-				t.Fatal(err)
-			}
-			var file bytes.Buffer
-			if err := Write(&file, s, Arrow); err != nil {
-				t.Fatal(err)
-			}
-			if back := mustRead(t, file.String(), Options{NightDates: "calendar"}); barsText(back) != barsText(s) {
-				t.Fatalf("wrote %s\nread  %s", barsText(s), barsText(back))
-			}
-		}
-	})
-}

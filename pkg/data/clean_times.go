@@ -205,7 +205,9 @@ func (c *cleaner) toMidnights() {
 			"in %s the daily bars fall on Sunday to Thursday, so each was given the next date; set data.timezone to the market's zone", s.Location))
 	}
 	for i, ms := range t.Time {
-		t.Time[i] = z.Instant((zone.FloorDiv(dates.Wall(ms), zone.Day) + shift) * zone.Day)
+		if wall := dates.Wall(ms); wall%zone.Day != 0 || dates != z {
+			t.Time[i] = z.Instant((zone.FloorDiv(wall, zone.Day) + shift) * zone.Day)
+		}
 	}
 }
 

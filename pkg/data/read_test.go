@@ -159,6 +159,8 @@ func TestWhatHasTwoReadingsIsRefusedUntilStated(t *testing.T) {
 			Options{Columns: map[string]string{"close": "Settle"}}, "2024-01-15 2 4 1 3"},
 		"two closes": {"date,open,high,low,close,close\n2024-01-15,2,4,1,3,2.5\n", "data.columns",
 			Options{Columns: map[string]string{"close": "6"}}, "2024-01-15 2 4 1 2.5"},
+		"closes only": {"date,close\n2024-01-15,3\n", "data.columns",
+			Options{Columns: map[string]string{"open": "close", "high": "close", "low": "close", "close": "close"}}, "2024-01-15 3 3 3 3"},
 		"odd order": {"2024-01-15,3,2,4,1\n2024-01-16,4,3,5,2\n", "data.columns",
 			Options{Columns: map[string]string{"time": "1", "close": "2", "open": "3", "high": "4", "low": "5"}}, "2024-01-15 2 4 1 3"},
 	} {
