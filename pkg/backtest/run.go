@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/chanlun-go/chanlun/internal/indicator"
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -207,30 +208,50 @@ func checkSignals(f Feed) error {
 
 // tagFailures marks the positions whose signal failed at any time, even after their exit.
 func tagFailures(r *Result, feeds []Feed) {
-	type key struct {
-		feed int
-		ref  uint64
-	}
-	entered := make(map[key][]*Position, len(r.Trades))
-	add := func(p *Position) {
-		if k := (key{p.Feed, p.Signal.Ref}); k.ref != 0 {
-			entered[k] = append(entered[k], p)
-		}
-	}
+	entered := make([]*Position, 0, len(r.Trades)+len(r.Open))
 	for i := range r.Trades {
-		add(&r.Trades[i].Position)
+		entered = append(entered, &r.Trades[i].Position)
 	}
 	for i := range r.Open {
-		add(&r.Open[i])
+		entered = append(entered, &r.Open[i])
 	}
-	for feed, f := range feeds {
-		for i := range f.Signals {
-			if s := &f.Signals[i]; s.Action.IsNotice() {
-				for _, p := range entered[key{feed, s.Ref}] {
-					p.Withdrawn, p.Broken = p.Withdrawn || s.Action == Withdrawn, p.Broken || s.Action == Broken
-				}
+	slices.SortFunc(entered, func(a, b *Position) int {
+		return cmp.Or(cmp.Compare(a.Feed, b.Feed), cmp.Compare(a.Signal.Ref, b.Signal.Ref))
+	})
+	for len(entered) > 0 {
+		feed := entered[0].Feed
+		count := sort.Search(len(entered), func(i int) bool { return entered[i].Feed > feed })
+		tagFeed(entered[:count], feeds[feed].Signals)
+		entered = entered[count:]
+	}
+}
+
+func tagFeed(byRef []*Position, signals []Signal) {
+	for i := range signals {
+		s := &signals[i]
+		if !s.Action.IsNotice() || s.Ref == 0 {
+			continue
+		}
+		k := sort.Search(len(byRef), func(k int) bool { return byRef[k].Signal.Ref >= s.Ref })
+		for ; k < len(byRef) && byRef[k].Signal.Ref == s.Ref; k++ {
+			p := byRef[k]
+			p.Withdrawn, p.Broken = p.Withdrawn || s.Action == Withdrawn, p.Broken || s.Action == Broken
+		}
+	}
+}
+
+// reserve makes room for the records of a very long run at once, because the copies that growth leaves
+// behind would double its memory. Room that is never used is never touched.
+func (r *Runner) reserve(signals []Signal) {
+	const veryMany = 500_000
+	if r.keeps == everything && len(signals) > veryMany {
+		entries := 0
+		for i := range signals {
+			if signals[i].Action.IsEntry() {
+				entries++
 			}
 		}
+		r.log = Activity{Orders: make([]Order, 0, 2*entries), Fills: make([]Fill, 0, 2*entries), Trades: make([]Trade, 0, entries)}
 	}
 }
 

@@ -6,6 +6,7 @@ import "math"
 // coasts over the rest.
 func (r *Runner) tradeOne(b *book, signals []Signal) error {
 	r.active = append(r.active, b)
+	r.reserve(signals)
 	n := b.series.Len()
 	b.seek(0)
 	if err := r.setAside(b); err != nil {
