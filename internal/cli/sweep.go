@@ -13,6 +13,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/cluster"
 	"github.com/chanlun-go/chanlun/internal/ledger"
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/page"
 	"github.com/chanlun-go/chanlun/internal/sweep"
 )
 
@@ -82,7 +83,7 @@ func (a *app) sweep(ctx context.Context, f sweepFlags) error {
 	if err != nil {
 		return err
 	}
-	if err := a.present(r.Outline(), r, atomicfile.File{Path: "trials.csv", Write: r.WriteTrials}); err != nil {
+	if err := a.presentPage(page.Sweep(r), r, atomicfile.File{Path: "trials.csv", Write: r.WriteTrials}); err != nil {
 		return err
 	}
 	return f.require.check(r.Verdict)

@@ -14,6 +14,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/outline"
 	"github.com/chanlun-go/chanlun/internal/page/drawing"
+	"github.com/chanlun-go/chanlun/internal/table"
 )
 
 // layout is what web/page.html is filled from.
@@ -30,15 +31,30 @@ type layout struct {
 const chartID = "chart"
 
 // leading lists the sections that a page opens with, in order. The rest follow as in the outline.
-var leading = []string{"verdict", "hindsight", "facts", "assumptions", "risks", "result", "chance", "costs", "symbols", chartID}
+var leading = []string{"verdict", "hindsight", "facts", "assumptions", "risks", "result", "chance", "costs", "repaint", "symbols", chartID}
 
 var markup = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"isNaN":   math.IsNaN,
 		"percent": func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
 		"size":    math.Abs,
+		"style":   cellStyle,
 	}).Parse(asset("page.html")))
 })
+
+// cellStyle returns the class of a cell of text: a condition that failed stands out, and a short
+// cell stays on one line.
+func cellStyle(text string) string {
+	for _, lang := range []msg.Lang{msg.English, msg.Chinese} {
+		if text == lang.Sprintf("NOT MET") || text == lang.Sprintf("NOT RUN") {
+			return "unmet"
+		}
+	}
+	if table.Width(text) <= 32 {
+		return "short"
+	}
+	return ""
+}
 
 // write writes the page, with the long texts around the template and not through it.
 func (l layout) write(w io.Writer, columns string) error {
@@ -80,7 +96,7 @@ func (l layout) Sections() []*outline.Section {
 
 // Linked reports whether a section has a link at the top of the page.
 func (l layout) Linked(s *outline.Section) bool {
-	return !l.Alone() && (slices.Contains(leading, s.ID) || l.Illustrated(s))
+	return !l.Alone() && (s.ID == chartID || s.ID == "risks" || l.Illustrated(s))
 }
 
 // Illustrated reports whether a section has a figure to show.

@@ -152,7 +152,7 @@ export class Chart {
     this.root.style.setProperty("--columns", String(this.panes.length / tracks.length));
     this.grid.replaceChildren(...this.panes.map((pane) => pane.element));
     for (const pane of this.panes) {
-      pane.spacing = this.spacings.get(pane.track.level.name) ?? clamp((pane.width - MARGIN) / (pane.track.length + 2), 5, 24);
+      pane.spacing = this.spacings.get(pane.track.level.name) ?? clamp((pane.width - MARGIN) / (pane.track.length + 2), this.panes.length > tracks.length ? 5 : 7, 24);
       listenToPointer(this, pane);
     }
     this.note.textContent = [...new Set(this.panes.map((pane) => pane.track.source.note))].join(" ").trim();

@@ -38,10 +38,10 @@ export function drawGrid(frame) {
     brush.write(track.price(price), plot.w + 7, y, colour.muted);
   }
   const ticks = track.ticks.between(frame.first, frame.right, 84 / frame.spacing);
-  const finest = Math.max(...ticks.map((tick) => tick.text.length));
-  for (const { bar, text, rank } of ticks) {
+  const isYear = (/** @type {{text: string}} */ { text }) => text.length === 4;
+  for (const { bar, text } of ticks) {
     const x = frame.x(bar);
-    const bold = rank <= 1 && text.length < finest;
+    const bold = isYear({ text }) && !ticks.every(isYear);
     brush.upright(x, 0, plot.h).stroke(colour.grid);
     if (x > 20) brush.write(text, x, plot.h + 13, bold ? colour.ink : colour.muted, { align: "center", bold });
   }

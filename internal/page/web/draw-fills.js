@@ -23,25 +23,28 @@ export function drawHolding(frame, trades, trade) {
   if (right > 0 && left < frame.width) brush.tag(say("tradeNumber", trade + 1) + result, (left + right) / 2, 36, colour.accent);
 }
 
-/** @param {Frame} frame */
-export function drawFills(frame) {
+/**
+ * @param {Frame} frame
+ * @param {boolean} finest whether no pane shows them on shorter bars
+ */
+export function drawFills(frame, finest) {
   const { brush, track } = frame;
   const { fills } = track.source;
   const first = firstAtLeast(fills.bar, frame.from);
   const last = lastAtMost(fills.bar, Math.min(frame.to, frame.asOf));
   // Sparse fills stay at any zoom; crowded ones would only paint the prices over.
   if (!frame.fits("fill", last - first < frame.width / 4 ? 0 : Infinity)) return;
-  const size = frame.spacing < 2 ? 6 : 9;
+  const size = finest && frame.spacing >= 2 ? 9 : 5;
   for (let i = first; i <= last; i++) {
     const [x, y] = [frame.xOf(fills.bar[i]), frame.y(fills.price[i])];
-    if (fills.tied[i] && frame.spacing >= 1) {
+    if (fills.tied[i] && finest && frame.spacing >= 1) {
       const [drawnX, drawnY] = [frame.xOf(fills.drawnBar[i]), frame.y(fills.drawnPrice[i])];
       brush.path([drawnX, drawnY, x, y]).stroke(colour.ink, { width: 1.2, dash: DOTTED });
       brush.circle(drawnX, drawnY, 2.8).fill(colour.paper);
       brush.stroke(colour.ink, { width: 1.2 });
     }
     const below = fills.quantity[i] > 0 ? size : -size;
-    brush.arrow(x, y, below).stroke(colour.paper, { width: 3 });
+    brush.arrow(x, y, below).stroke(colour.paper, { width: size / 3 });
     brush.fill(colour.ink);
     const box = { x: x - size / 2, y: Math.min(y, y + below), w: size, h: size };
     frame.hits.push({ shape: "mark", box, track, fold: null, index: i });

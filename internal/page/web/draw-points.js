@@ -15,7 +15,7 @@ import { colour, faded } from "./theme.js";
 const DRAWN_FROM = [0.25, 0.02, 0];
 const LABELLED_FROM = [2, 0.25, 0.05];
 const GHOSTS_FROM = 1;
-const GHOSTS_LABELLED_FROM = 6;
+const GHOSTS_LABELLED_FROM = 6.5;
 
 /**
  * @param {Frame} frame
@@ -80,7 +80,7 @@ function drawPoint(frame, { layer }, row, tier, labels) {
   brush.box(box, tier ? 8 : 3).fill(final ? ink : faded(colour.paper, 0.85));
   brush.stroke(faded(ink, ghost ? 0.4 : 1), { dash: final || ghost ? [] : [3, 2] });
   brush.write(text, x + 0.5, middle + 1, final ? colour.paper : ink, type);
-  if (ghost) brush.level(middle, box.x + 2, box.x + box.w - 1).stroke(faded(ink, 0.7));
+  if (ghost) brush.level(middle, box.x + 2, box.x + box.w - 1).stroke(faded(ink, 0.45));
   return box;
 }
 

@@ -149,13 +149,13 @@ export function drawPivots(frame, differs) {
     if (!wanted[tier]) return;
     const ink = tierColour(tier);
     const box = boxOf(frame, frame.xOf(from[row]), frame.xOf(to[row]), a[row], b[row]);
-    brush.box(box).fill(faded(ink, tier ? 0.08 : 0.13));
+    brush.box(box).fill(faded(ink, tier ? 0.05 : 0.12));
     if (differs(fold, row, index)) glow(frame);
     brush.stroke(faded(ink, 0.8), { width: brush.hair * (tier ? 1.6 : 1), dash: type[row] === FINAL ? [] : DASHED });
-    if (box.w > 130 && box.h > 28) {
+    if (box.w > 150 && box.h > 14) {
       const x = Math.max(box.x, 0) + 4;
-      brush.write(`ZG ${track.price(b[row])}`, x, box.y + 8, ink, { size: 10 });
-      brush.write(`ZD ${track.price(a[row])}`, x, box.y + box.h - 7, ink, { size: 10 });
+      brush.write(`ZG ${track.price(b[row])}`, x, box.y - 6, ink, { size: 10 });
+      brush.write(`ZD ${track.price(a[row])}`, x, box.y + box.h + 8, ink, { size: 10 });
     }
     frame.hits.push({ shape: "box", box, track, fold, index });
   });

@@ -23,7 +23,8 @@ import { clamp } from "./search.js";
 
 const TIME_AXIS = 24;
 const HEADROOM = 64; // for the readout and the labels of sell points
-const FOOTROOM = 40;
+const FOOTROOM = 44;
+const ROOM_FOR_VOLUME = 340; // a lower pane needs its height for the prices
 
 export class Frame {
   /**
@@ -48,7 +49,7 @@ export class Frame {
     const { source } = track;
     this.width = Math.max(1, brush.width - Math.max(58, brush.measure(track.price(source.bars.high[asOf] * 10).replace(/\d/g, "0")) + 14));
     const height = brush.height - TIME_AXIS;
-    const volume = shown.has("volume") && source.hasVolume ? clamp(height * 0.12, 36, 90) : 0;
+    const volume = shown.has("volume") && source.hasVolume && height > ROOM_FOR_VOLUME ? clamp(height * 0.12, 36, 90) : 0;
     const macd = shown.has("macd") ? clamp(height * 0.17, 48, 130) : 0;
     const band = (/** @type {number} */ y, /** @type {number} */ h) => ({ x: 0, y, w: this.width, h });
     this.plot = band(0, height);
@@ -69,7 +70,7 @@ export class Frame {
     this.low = low;
     this.high = high;
     this.warp = shown.has("log") && this.low > 0 ? Math.log : (/** @type {number} */ price) => price;
-    const room = Math.min(1, this.price.h / 360);
+    const room = Math.min(1, this.price.h / 300);
     this.base = this.price.h - FOOTROOM * room;
     this.scale = (this.base - HEADROOM * room) / (this.warp(this.high) - this.warp(this.low));
   }

@@ -117,7 +117,7 @@ export class Pane {
       if (chart.shown.has("segment")) drawLegs(frame, track, "segment", differs);
       drawFractals(frame);
       drawPoints(frame, differs);
-      drawFills(frame);
+      drawFills(frame, track.level.name === chart.panes[0].track.level.name);
     });
     drawPresent(frame);
     if (frame.tooFine.size) {
@@ -175,7 +175,7 @@ export class Pane {
     const { tip, surface } = this;
     tip.replaceChildren(...content);
     // An object's life runs to its right, so the card keeps to the left where it can.
-    const left = x - tip.offsetWidth - 18 > 0 ? x - tip.offsetWidth - 18 : Math.min(x + 18, surface.clientWidth - tip.offsetWidth);
+    const left = x - tip.offsetWidth - 18 > 0 ? x - tip.offsetWidth - 18 : Math.min(x + 90, surface.clientWidth - tip.offsetWidth);
     const top = clamp(y + 16, 0, surface.clientHeight - tip.offsetHeight - 26);
     tip.style.translate = `${Math.round(Math.max(0, left))}px ${Math.round(top)}px`;
   }

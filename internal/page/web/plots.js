@@ -27,13 +27,13 @@ function mountPlot(root, draw) {
 }
 
 /**
- * Draws lines of returns in a box, with its axis: the first solid and filled, the others dashed.
+ * Draws lines of returns in a box, with its axis: the first thick and filled, the others thin.
  * @param {Brush} brush
  * @param {Box} box
  * @param {Curves["lines"]} lines
  * @param {string} ink
  * @param {number} at the point under the pointer, or NaN
- * @param {number} shown the point whose values the legend gives
+ * @param {number} shown the point whose values the legend gives, or NaN
  */
 function drawLines(brush, box, lines, ink, at, shown) {
   let [low, high] = [0, 0];
@@ -46,7 +46,7 @@ function drawLines(brush, box, lines, ink, at, shown) {
     brush.level(y(tick), 0, box.w).stroke(tick === 0 ? colour.line : colour.grid);
     brush.write(formatChange(tick, Math.max(0, decimals - 2)), box.w + 7, y(tick), colour.muted);
   }
-  const pen = (/** @type {number} */ i) => (i ? { width: 1.1, dash: [3, 2] } : { width: 1.7 });
+  const pen = (/** @type {number} */ i) => ({ width: i ? 0.8 : 1.8 });
   for (const [i, { values }] of [...lines.entries()].reverse()) {
     const points = [...values].flatMap((value, j) => [x(j), y(value)]);
     if (i === 0) brush.path([0, y(0), ...points, box.w, y(0)]).fill(faded(ink, 0.1));
@@ -57,7 +57,7 @@ function drawLines(brush, box, lines, ink, at, shown) {
   for (const [i, { name, values }] of lines.entries()) {
     brush.level(box.y + 11, left, left + 16).stroke(i ? colour.muted : ink, pen(i));
     left += 27 + brush.write(name, left + 21, box.y + 11, colour.muted, { size: 12 });
-    left += 18 + brush.write(formatChange(values[shown]), left, box.y + 11, colour.ink, { size: 12, bold: true });
+    left += 18 + brush.write(shown >= 0 ? formatChange(values[shown]) : "", left, box.y + 11, colour.ink, { size: 12, bold: true });
   }
 }
 
@@ -72,19 +72,18 @@ export function mountCurves(root, { time, lines, drawdowns, shadeFrom, shadeLabe
     const [w, h] = [brush.width - 58, brush.height - 22];
     const step = w / Math.max(1, last);
     const at = Math.round(clamp(pointer / step, 0, last));
-    const shown = at >= 0 ? at : last;
+    for (const { bar, text } of ticks.between(0, last, 64 / step)) {
+      brush.upright(bar * step, 22, h).stroke(colour.grid);
+      if (bar * step > 20) brush.write(text, bar * step, h + 13, colour.muted, { align: "center" });
+    }
     if (shadeLabel) {
       brush.box({ x: shadeFrom * step, y: 22, w: w - shadeFrom * step, h: h - 22 }).fill(faded(colour.stroke, 0.09));
       for (const i of dividers) brush.upright(i * step, 22, h).stroke(colour.stroke, { dash: DASHED });
       brush.write(shadeLabel, shadeFrom * step + 7, 34, colour.stroke, { size: 12, bold: true });
     }
-    for (const { bar, text } of ticks.between(0, last, 80 / step)) {
-      brush.upright(bar * step, 22, h).stroke(colour.grid);
-      if (bar * step > 20) brush.write(text, bar * step, h + 13, colour.muted, { align: "center" });
-    }
     const split = h * 0.7;
-    drawLines(brush, { x: 0, y: 0, w, h: split }, lines, colour.accent, at, shown);
-    drawLines(brush, { x: 0, y: split, w, h: h - split }, drawdowns, colour.down, at, shown);
+    drawLines(brush, { x: 0, y: 0, w, h: split }, lines, colour.accent, at, at >= 0 ? at : last);
+    drawLines(brush, { x: 0, y: split, w, h: h - split }, drawdowns, colour.down, at, at);
     brush.level(h, 0, w).stroke(colour.line);
     if (at >= 0) {
       brush.upright(at * step, 22, h).stroke(colour.muted, { dash: DASHED });

@@ -19,11 +19,12 @@ export function roundValues(low, high, wanted) {
   return { values, decimals: Math.max(0, -Math.floor(Math.log10(step) + 1e-9)) };
 }
 
-// The boundaries of time, largest first: decade, year, quarter, month and so down to any bar.
-const MONTHS = [120, 12, 3, 1];
+// The boundaries of time, largest first: runs of years, quarters, months and so down to any bar.
+const MONTHS = [96, 48, 24, 12, 6, 3, 1];
 const SECONDS = [7 * 86400, 86400, 6 * 3600, 3600, 1800, 300, 60, 1];
 const MONDAY = 3 * 86400; // 1970 began on a Thursday
-const LABELS = [[0, 4], [0, 4], [0, 7], [0, 7], [5, 10], [5, 10]]; // the part of the time shown; else the clock
+// The part of a time that each size of boundary shows. The rest show the clock.
+const LABELS = [...MONTHS.map((months) => [0, months < 12 ? 7 : 4]), [5, 10], [5, 10]];
 
 /** Labels a run of bars at its largest boundaries, in places that hold still while panning. */
 export class TimeTicks {
@@ -58,9 +59,8 @@ export class TimeTicks {
     if (Math.ceil(gap) !== this.gap) this.choose(Math.ceil(gap));
     const { bar, size } = this.chosen;
     return bar.slice(firstAtLeast(bar, first), firstAtLeast(bar, last + 1)).map((i) => {
-      const rank = size.get(i) ?? 0;
-      const text = formatTime(this.time[i], false).slice(...(LABELS[rank] ?? [11]));
-      return { bar: i, text, rank };
+      const part = LABELS[size.get(i) ?? 0] ?? [11];
+      return { bar: i, text: formatTime(this.time[i], false).slice(...part) };
     });
   }
 
