@@ -22,9 +22,6 @@ func Sweep(r *sweep.Report) *Page {
 	if len(r.WalkForward.Days) > 1 {
 		p.Figures[outline.WalkForward] = walkForward(lang, r.WalkForward)
 	}
-	if histograms := chance(lang, r.Chance); histograms != nil {
-		p.Figures[outline.Chance] = histograms
-	}
 	return p
 }
 

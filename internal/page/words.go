@@ -10,13 +10,13 @@ func words(lang msg.Lang) map[string]string {
 	const first, second, third = "{0}", "{1}", "{2}"
 	texts := map[string]msg.Text{
 		// Layers, and one object of each.
-		"candle": msg.New("Merged candles"), "a.candle": msg.New("Merged candle"),
+		"candle": msg.New("Merged bars"), "a.candle": msg.New("Merged candle"),
 		"fractal": msg.New("Fractals"), "a.fractal": msg.New("Fractal"),
 		"stroke": msg.New("Strokes"), "a.stroke": msg.New("Stroke"),
 		"segment": msg.New("Segments"), "a.segment": msg.New("Segment"),
 		"pivot": msg.New("Stroke pivots"), "segmentPivot": msg.New("Segment pivots"), "a.pivot": msg.New("Pivot"),
-		"trend": msg.New("Trend types"), "higher": msg.New("Higher level"),
-		"point": msg.New("Points"), "ghost": msg.New("Withdrawn points"), "break": msg.New("Breaks"),
+		"trend": msg.New("Trends"), "higher": msg.New("Higher level"),
+		"point": msg.New("Points"), "ghost": msg.New("Ghosts"), "break": msg.New("Breaks"),
 		"fill": msg.New("Fills"), "difference": msg.New("Differences"),
 		"volume": msg.New("Volume"), "macd": msg.New("MACD"), "later": msg.New("Later bars"), "log": msg.New("Log scale"),
 		"zoomIn": msg.New("Zoom in to see: %s", first), "comma": msg.New(", "),

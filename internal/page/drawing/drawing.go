@@ -74,7 +74,7 @@ func (p Panel) Spans() []Span {
 type Curves struct {
 	Time  []int64 // wall-clock seconds; see [WallClock]
 	Lines []Line  // the first is the subject, and the others are for comparison
-	// The points from ShadeFrom on are shaded, if there is a ShadeLabel.
+	// The points from ShadeFrom on are labelled if there is a ShadeLabel, and shaded unless that is all of them.
 	ShadeFrom     int
 	ShadeLabel    string
 	DrawdownLabel string

@@ -82,7 +82,9 @@ func (c *Curves) plot(measure func(Line) []float64) *plot.Plot {
 	p.Add(&plotter.Grid{Horizontal: pen(faint, 0.5)})
 	if c.ShadeLabel != "" {
 		p.Add(painter(func(canvas draw.Canvas, x, _ func(float64) vg.Length) {
-			fill(canvas, tint(orange, 0.1), x(float64(c.Time[c.ShadeFrom])), canvas.Min.Y, canvas.Max.X, canvas.Max.Y)
+			if c.ShadeFrom > 0 {
+				fill(canvas, tint(orange, 0.1), x(float64(c.Time[c.ShadeFrom])), canvas.Min.Y, canvas.Max.X, canvas.Max.Y)
+			}
 			for _, i := range c.Dividers {
 				canvas.StrokeLine2(pen(orange, 0.5, 3, 2), x(float64(c.Time[i])), canvas.Min.Y, x(float64(c.Time[i])), canvas.Max.Y)
 			}

@@ -70,7 +70,8 @@ export class Brush {
    * @param {Pen} [pen]
    */
   stroke(ink, { width = this.hair, dash = [] } = {}) {
-    Object.assign(this.ctx, { strokeStyle: ink, lineWidth: width });
+    this.ctx.strokeStyle = ink;
+    this.ctx.lineWidth = width;
     this.ctx.setLineDash(dash);
     this.ctx.stroke();
   }

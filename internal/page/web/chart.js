@@ -40,6 +40,7 @@ export class Chart {
     /** @type {Layout} */
     this.layout = { source: 0, level: ALL_LEVELS, thenAndNow: false };
     this.shown = new Set(SHOWN_AT_FIRST);
+    if (this.source.levels.length > 1) this.shown.delete("volume"); // stacked panes need their height for prices
     /** @type {Map<string, number>} The zoom last used on each level. */
     this.spacings = new Map();
     /** @type {Map<Source, Track[]>} */

@@ -54,9 +54,10 @@ export function drawGrid(frame) {
 /**
  * Marks the newest known price and, when there are later bars, the edge of what was known.
  * @param {Frame} frame
+ * @param {number} asOf the slider's bar, which a pane of the final chart marks too
  */
-export function drawPresent(frame) {
-  const { brush, track, asOf, plot } = frame;
+export function drawPresent(frame, asOf) {
+  const { brush, track, plot } = frame;
   const input = track.source.bars;
   const x = frame.xOf(asOf) + frame.spacing / 2 + 1;
   if (asOf < input.time.length - 1 && x < plot.w) {
@@ -70,7 +71,7 @@ export function drawPresent(frame) {
   const close = input.close[asOf];
   const y = frame.y(close);
   if (y < 8 || y > frame.price.h - 8 || x > plot.w + frame.spacing) return;
-  const ink = close >= (frame.open?.open ?? track.bars.open[frame.closed]) ? colour.up : colour.down;
+  const ink = close >= (track.openAt(asOf)?.open ?? track.bars.open[track.closedAt(asOf)]) ? colour.up : colour.down;
   brush.level(y, Math.max(0, x), plot.w).stroke(ink, { dash: DOTTED });
   brush.tag(track.price(close), (plot.w + brush.width) / 2, y, ink);
 }

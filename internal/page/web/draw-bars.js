@@ -65,14 +65,16 @@ export function drawBars(frame) {
       const rising = bar.close >= bar.open;
       const ink = rising ? colour.up : colour.down;
       const top = brush.snap(frame.y(bar.high));
-      Object.assign(ctx, { globalAlpha: opacity, fillStyle: ink });
+      ctx.globalAlpha = opacity;
+      ctx.fillStyle = ink;
       ctx.fillRect(brush.snap(x), top, brush.hair, Math.max(brush.hair, brush.snap(frame.y(bar.low)) - top));
       if (frame.spacing >= 3) {
         drawBody(frame, x, frame.y(Math.max(bar.open, bar.close)), frame.y(Math.min(bar.open, bar.close)), rising);
       }
       if (volume.h && most > 0) {
         const floor = volume.y + volume.h;
-        Object.assign(ctx, { globalAlpha: opacity * 0.65, fillStyle: ink });
+        ctx.globalAlpha = opacity * 0.65;
+        ctx.fillStyle = ink;
         drawBody(frame, x, floor - (bar.volume / most) * (volume.h - 14), floor, rising);
       }
     }
@@ -112,12 +114,14 @@ export function drawMACD(frame) {
         if (Math.abs(macdColumn(frame, i)) > Math.abs(column)) column = macdColumn(frame, i);
         if (Math.abs(dif[i]) > Math.abs(dif[peak])) peak = i;
       }
-      brush.ctx.fillStyle = faded(column >= 0 ? colour.up : colour.down, first > frame.closed ? LATER_OPACITY : 0.6);
+      brush.ctx.globalAlpha = first > frame.closed ? LATER_OPACITY : 0.6;
+      brush.ctx.fillStyle = column >= 0 ? colour.up : colour.down;
       drawBody(frame, x, y(Math.max(column, 0)), y(Math.min(column, 0)), false);
       if (first > frame.closed) return;
       difLine.push(x, y(dif[peak]));
       deaLine.push(x, y(dea[peak]));
     });
+    brush.ctx.globalAlpha = 1;
     brush.path(deaLine).stroke(colour.stroke, { width: 1 });
     brush.path(difLine).stroke(faded(colour.ink, 0.8), { width: 1 });
   });

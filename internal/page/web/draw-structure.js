@@ -44,7 +44,7 @@ function standing(frame, track, name, visit) {
  * @param {Frame} frame
  */
 export function glow({ brush }) {
-  brush.stroke(faded(colour.differs, 0.38), { width: 8 });
+  brush.stroke(faded(colour.differs, 0.3), { width: 8 });
 }
 
 /**
@@ -142,7 +142,9 @@ export function drawLegs(frame, track, name, differs) {
  */
 export function drawPivots(frame, differs) {
   const { brush, track } = frame;
-  const wanted = [frame.fits("pivot", 0.08), frame.shown.has("segmentPivot"), frame.shown.has("higher")];
+  const wanted = [frame.fits("pivot", 0.08), frame.fits("segmentPivot", 0.012), frame.shown.has("higher")];
+  /** @type {{box: Box, ink: string, low: number, high: number}[]} */
+  const newest = [];
   standing(frame, track, "pivot", (fold, row, index) => {
     const { from, to, a, b, type } = fold.layer;
     const tier = tierOf(fold, index);
@@ -152,13 +154,15 @@ export function drawPivots(frame, differs) {
     brush.box(box).fill(faded(ink, tier ? 0.05 : 0.12));
     if (differs(fold, row, index)) glow(frame);
     brush.stroke(faded(ink, 0.8), { width: brush.hair * (tier ? 1.6 : 1), dash: type[row] === FINAL ? [] : DASHED });
-    if (box.w > 150 && box.h > 14) {
-      const x = Math.max(box.x, 0) + 4;
-      brush.write(`ZG ${track.price(b[row])}`, x, box.y - 6, ink, { size: 10 });
-      brush.write(`ZD ${track.price(a[row])}`, x, box.y + box.h + 8, ink, { size: 10 });
-    }
+    if (tier < 2) newest[tier] = { box, ink, low: a[row], high: b[row] };
     frame.hits.push({ shape: "box", box, track, fold, index });
   });
+  // The newest zones are the ones being traded against, so they show their edges.
+  for (const { box, ink, low, high } of newest.filter(({ box }) => box.w > 70)) {
+    const x = Math.max(box.x, 0) + 3;
+    brush.write(`ZG ${track.price(high)}`, x, box.y - 6, ink, { size: 10 });
+    brush.write(`ZD ${track.price(low)}`, x, box.y + box.h + 8, ink, { size: 10 });
+  }
 }
 
 /**

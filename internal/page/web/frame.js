@@ -24,7 +24,6 @@ import { clamp } from "./search.js";
 const TIME_AXIS = 24;
 const HEADROOM = 64; // for the readout and the labels of sell points
 const FOOTROOM = 44;
-const ROOM_FOR_VOLUME = 340; // a lower pane needs its height for the prices
 
 export class Frame {
   /**
@@ -33,8 +32,9 @@ export class Frame {
    * @param {View} view
    * @param {number} asOf an input bar
    * @param {Set<string>} shown
+   * @param {boolean} foresight whether the price scale makes room for hidden later bars, and so hints at them
    */
-  constructor(brush, track, { right, spacing }, asOf, shown) {
+  constructor(brush, track, { right, spacing }, asOf, shown, foresight) {
     this.brush = brush;
     this.track = track;
     this.right = right;
@@ -49,7 +49,7 @@ export class Frame {
     const { source } = track;
     this.width = Math.max(1, brush.width - Math.max(58, brush.measure(track.price(source.bars.high[asOf] * 10).replace(/\d/g, "0")) + 14));
     const height = brush.height - TIME_AXIS;
-    const volume = shown.has("volume") && source.hasVolume && height > ROOM_FOR_VOLUME ? clamp(height * 0.12, 36, 90) : 0;
+    const volume = shown.has("volume") && source.hasVolume ? clamp(height * 0.12, 36, 90) : 0;
     const macd = shown.has("macd") ? clamp(height * 0.17, 48, 130) : 0;
     const band = (/** @type {number} */ y, /** @type {number} */ h) => ({ x: 0, y, w: this.width, h });
     this.plot = band(0, height);
@@ -66,7 +66,7 @@ export class Frame {
     this.from = this.first > 0 ? track.inputOf(this.first - 1) : 0;
     this.to = track.inputOf(Math.ceil(right));
 
-    const [low, high] = this.range();
+    const [low, high] = this.range(foresight ? Math.min(Math.ceil(right), track.length - 1) : this.last);
     this.low = low;
     this.high = high;
     this.warp = shown.has("log") && this.low > 0 ? Math.log : (/** @type {number} */ price) => price;
@@ -75,11 +75,14 @@ export class Frame {
     this.scale = (this.base - HEADROOM * room) / (this.warp(this.high) - this.warp(this.low));
   }
 
-  /** Returns the lowest and highest price in view. Hidden later bars must not hint at themselves. */
-  range() {
+  /**
+   * Returns the lowest and highest price in view, up to a bar.
+   * @param {number} last
+   */
+  range(last) {
     const { low, high, close } = this.track.bars;
     let [lowest, highest] = [Infinity, -Infinity];
-    for (let i = this.first; i <= this.last; i++) {
+    for (let i = this.first; i <= last; i++) {
       if (low[i] < lowest) lowest = low[i];
       if (high[i] > highest) highest = high[i];
     }

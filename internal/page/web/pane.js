@@ -36,7 +36,8 @@ export class Pane {
     this.frame = null;
     this.brush = new Brush(el("canvas", { role: "img", ariaLabel: `${track.source.title} ${track.level.name}` }));
     this.overlay = new Brush(el("canvas", { ariaHidden: "true" }));
-    this.caption = el("div", { className: "caption" });
+    this.moment = el("span");
+    this.caption = el("div", { className: "caption" }, el("b", {}, track.source.title), el("span", {}, track.level.name), this.moment);
     this.tip = el("div", { className: "tip", hidden: true });
     this.surface = el("div", { className: "surface" }, this.brush.canvas, this.overlay.canvas, this.tip);
     this.element = el("div", { className: "pane" }, this.caption, this.surface);
@@ -93,7 +94,7 @@ export class Pane {
   draw() {
     const { chart, brush, track } = this;
     brush.clear();
-    const frame = (this.frame = new Frame(brush, track, this, this.asOf, chart.shown));
+    const frame = (this.frame = new Frame(brush, track, this, this.asOf, chart.shown, Boolean(this.rival?.hindsight)));
     /** @type {Differs} */
     const differs = this.rival && frame.fits("difference", 0.08) ? differencesFrom(this, this.rival, frame.from, frame.to) : () => false;
     const above = chart.tracksOf(track.source)[track.source.levels.indexOf(track.level) + 1];
@@ -114,18 +115,18 @@ export class Pane {
       drawTrends(frame);
       if (above && chart.shown.has("higher")) drawLegs(frame, above, "stroke", differs);
       if (frame.fits("stroke", 0.08)) drawLegs(frame, track, "stroke", differs);
-      if (chart.shown.has("segment")) drawLegs(frame, track, "segment", differs);
+      if (frame.fits("segment", 0.012)) drawLegs(frame, track, "segment", differs);
       drawFractals(frame);
       drawPoints(frame, differs);
       drawFills(frame, track.level.name === chart.panes[0].track.level.name);
     });
-    drawPresent(frame);
+    drawPresent(frame, chart.atEnd || !this.hindsight ? frame.asOf : chart.asOf);
     if (frame.tooFine.size) {
       const names = [...frame.tooFine].map((name) => say(name)).join(say("comma"));
       brush.write(say("zoomIn", names), 10, 33, colour.muted);
     }
     const moment = this.hindsight || chart.atEnd ? say("finalChart") : say("asOfTime", track.when(this.asOf));
-    this.caption.replaceChildren(el("b", {}, track.source.title), el("span", {}, track.level.name), el("span", {}, moment));
+    if (this.moment.textContent !== moment) this.moment.textContent = moment;
   }
 
   /**

@@ -77,7 +77,7 @@ export function mountCurves(root, { time, lines, drawdowns, shadeFrom, shadeLabe
       if (bar * step > 20) brush.write(text, bar * step, h + 13, colour.muted, { align: "center" });
     }
     if (shadeLabel) {
-      brush.box({ x: shadeFrom * step, y: 22, w: w - shadeFrom * step, h: h - 22 }).fill(faded(colour.stroke, 0.09));
+      if (shadeFrom > 0) brush.box({ x: shadeFrom * step, y: 22, w: w - shadeFrom * step, h: h - 22 }).fill(faded(colour.stroke, 0.09));
       for (const i of dividers) brush.upright(i * step, 22, h).stroke(colour.stroke, { dash: DASHED });
       brush.write(shadeLabel, shadeFrom * step + 7, 34, colour.stroke, { size: 12, bold: true });
     }

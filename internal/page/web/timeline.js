@@ -40,7 +40,7 @@ export class Timeline {
       button("end", icon("end"), say("finalChart"), () => chart.showEnd()));
     this.element = el("div", { className: "timeline" },
       el("div", { className: "slider" }, this.brush.canvas, this.slider),
-      el("div", { className: "transport" }, steps, this.speed, el("label", {}, say("asOf"), this.time), this.news));
+      el("div", { className: "transport" }, steps, this.speed, el("label", {}, say("asOf"), this.time), this.news, chart.toolbar.options));
   }
 
   seekTyped() {
@@ -75,12 +75,12 @@ export class Timeline {
 
   draw() {
     const { chart, slider, time } = this;
+    this.sketch(); // first, since it reads sizes that the changes below would make the browser work out again
     slider.max = String(chart.lastBar);
     slider.valueAsNumber = chart.asOf;
     slider.ariaValueText = chart.panes[0].track.when(chart.asOf);
     if (document.activeElement !== time) Object.assign(time, { value: slider.ariaValueText, ariaInvalid: "false" });
     time.size = slider.ariaValueText.length;
-    this.sketch();
     this.news.replaceChildren(...this.headlines());
   }
 

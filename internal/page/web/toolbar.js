@@ -20,6 +20,8 @@ export class Toolbar {
   constructor(chart) {
     this.chart = chart;
     this.element = el("div", { className: "toolbar" });
+    /** The switches that are not layers, which stand beside the slider's buttons. */
+    this.options = el("div", { className: "options" });
     this.help = el("dialog", { onclick: () => this.help.close() },
       el("h3", {}, say("help")),
       ...["helpLines", "helpPoints", "helpFills", "helpPointer"].map((key) => el("p", {}, say(key))),
@@ -31,7 +33,7 @@ export class Toolbar {
   build() {
     const { chart } = this;
     const { sources, compare } = chart.payload;
-    const focused = this.element.contains(document.activeElement);
+    const focused = chart.root.matches(":focus-within");
     const first = el("div", { className: "row" });
     if (sources.length > 1 && !compare) {
       const symbols = el("select", { name: "symbol", ariaLabel: say("symbol") }, ...sources.map((source) => new Option(source.title)));
@@ -56,12 +58,13 @@ export class Toolbar {
       press(both, chart.layout.thenAndNow);
       first.append(both);
     }
-    const tools = el("div", { className: "tools" }, ...OPTIONS.filter((name) => this.offers(name)).map((name) => this.layerSwitch(name)),
+    const tools = el("div", { className: "tools" },
       button("save", icon("save"), say("savePicture"), () => this.savePicture()),
       button("fullScreen", icon("expand"), say("fullScreen"), () => this.fillScreen()),
       button("help", icon("help"), say("help"), () => this.help.showModal()));
-    const layers = el("div", { className: "layers" }, ...LAYERS.filter((name) => this.offers(name)).map((name) => this.layerSwitch(name)));
-    this.element.replaceChildren(first, layers, tools, this.help);
+    const switches = (/** @type {string[]} */ names) => names.filter((name) => this.offers(name)).map((name) => this.layerSwitch(name));
+    this.element.replaceChildren(first, el("div", { className: "layers" }, ...switches(LAYERS)), tools, this.help);
+    this.options.replaceChildren(...switches(OPTIONS));
     if (focused) chart.root.focus({ preventScroll: true });
   }
 
