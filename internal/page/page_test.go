@@ -156,7 +156,7 @@ func TestRedIsUpInChineseMarkets(t *testing.T) {
 		lang   msg.Lang
 		want   string
 	}{
-		{"cn-stock", msg.English, "red"}, {"plain", msg.English, "green"}, {"plain", msg.Chinese, "red"}, {"crypto", msg.Chinese, "green"},
+		{"cn-stock", msg.English, "red"}, {"plain", msg.English, "green"}, {"plain", msg.Chinese, "red"}, {"crypto-spot", msg.Chinese, "green"},
 	} {
 		p := Structure(c.lang, lessons(t), synth(t, data.SynthOptions{Bars: 30, Market: c.market}), 29)
 		if !strings.Contains(html(t, p), `data-up="`+c.want+`">`) {

@@ -84,23 +84,22 @@ export class Timeline {
     this.news.replaceChildren(...this.headlines());
   }
 
-  /** Draws every close, with the stretch in view boxed and what comes after the as-of bar faint. */
+  /** Draws the whole series, with the stretch in view boxed and what comes after the as-of bar faint. */
   sketch() {
     const { brush, chart } = this;
     const { close } = chart.source.bars;
     brush.clear();
     const { width, height } = brush;
     const x = (/** @type {number} */ bar) => 6 + (bar / Math.max(1, chart.lastBar)) * (width - 12);
-    const samples = Math.min(close.length, Math.max(2, width));
+    const samples = Math.min(close.length, Math.max(2, width >> 1));
     const bars = Array.from({ length: samples }, (_, i) => Math.round((i * chart.lastBar) / Math.max(1, samples - 1)));
     const closes = bars.map((bar) => close[bar]);
     const [low, high] = [Math.min(...closes), Math.max(...closes)];
     const line = bars.flatMap((bar) => [x(bar), height - 4 - ((close[bar] - low) / (high - low || 1)) * (height - 8)]);
-    brush.path(line).stroke(faded(colour.muted, 0.5), { width: 1 });
-    brush.within({ x: 0, y: 0, w: x(chart.asOf), h: height }, () => {
-      brush.path([x(0), height, ...line, x(chart.lastBar), height]).fill(faded(colour.accent, 0.13));
-      brush.path(line).stroke(colour.accent, { width: 1 });
-    });
+    const known = 2 * firstAtLeast(bars, chart.asOf);
+    brush.path(line.slice(known)).stroke(faded(colour.muted, 0.5), { width: 1 });
+    brush.path([x(0), height, ...line.slice(0, known + 2), line[known], height]).fill(faded(colour.accent, 0.13));
+    brush.path(line.slice(0, known + 2)).stroke(colour.accent, { width: 1 });
     const { frame } = chart.panes[0];
     if (!frame) return;
     brush.box({ x: x(frame.from), y: 0, w: Math.max(2, x(frame.to) - x(frame.from)), h: height - 1 }, 2).fill(faded(colour.ink, 0.07));

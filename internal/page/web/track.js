@@ -38,7 +38,7 @@ export class Track {
    * @param {number} bar
    */
   inputOf(bar) {
-    return bar >= this.length ? this.source.bars.time.length - 1 : this.level.last[Math.max(bar, 0)];
+    return this.level.last[Math.max(bar, 0)] ?? this.source.bars.time.length - 1;
   }
 
   /**
