@@ -1,9 +1,12 @@
 package bench
 
 import (
+	"maps"
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/chanlun-go/chanlun/internal/worstcase"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
@@ -64,25 +67,53 @@ func BenchmarkPush(b *testing.B) {
 	})
 }
 
-// BenchmarkFlatCost compares the last tenth of 10,000,000 bars with the first. Each is taken at its
-// fastest pass, since other work on the machine only ever adds time.
-func BenchmarkFlatCost(b *testing.B) {
-	const tenths, most = 10, 1.2
-	engine, bars := lessonsEngine(b, structure.Options{}), synthetic(tenths*barCount, 1).Columns
+func BenchmarkPreview(b *testing.B) {
+	engine, bars := lessonsEngine(b, structure.Options{}), walk().Columns
+	engine.Run(bars.Slice(0, barCount/10), nil)
+	next := bars.Bar(barCount / 10)
+	b.ReportAllocs()
+	for b.Loop() {
+		engine.Preview(structure.Bar{High: next.High, Low: next.Low, Close: next.Close})
+	}
+}
+
+func BenchmarkFlatCost(b *testing.B) { flatCost(b, synthetic(10*barCount, 1).Columns, 1.2) }
+
+// BenchmarkWorstCases would show a ratio near 19 if time were quadratic.
+func BenchmarkWorstCases(b *testing.B) {
+	for _, name := range slices.Sorted(maps.Keys(worstcase.Markets)) {
+		b.Run(name, func(b *testing.B) {
+			bars := data.Columns{Time: make([]int64, barCount)}
+			for i := range barCount {
+				high, low := worstcase.Markets[name](i)
+				bars.High, bars.Low, bars.Close = append(bars.High, high), append(bars.Low, low), append(bars.Close, (high+low)/2)
+			}
+			bars.Open, bars.Volume = bars.Close, bars.Close
+			flatCost(b, bars, 3)
+		})
+	}
+}
+
+// flatCost fails if the last tenth of the bars costs more than most times the first. Each is taken
+// at its fastest pass, since other work on the machine only ever adds time.
+func flatCost(b *testing.B, bars data.Columns, most float64) {
+	const tenths, passes = 10, 3
+	engine, size := lessonsEngine(b, structure.Options{}), bars.Len()/tenths
 	var buffer []structure.Event
 	var fastest [tenths]time.Duration
 	for b.Loop() {
-		for range 3 {
+		for range passes {
 			engine.Reset()
 			for i := range tenths {
 				start := time.Now()
-				runChunks(engine, bars.Slice(i*barCount, (i+1)*barCount), &buffer)
+				runChunks(engine, bars.Slice(i*size, (i+1)*size), &buffer)
 				if took := time.Since(start); fastest[i] == 0 || took < fastest[i] {
 					fastest[i] = took
 				}
 			}
 		}
 	}
+	perBar(b, passes*bars.Len())
 	ratio := float64(fastest[tenths-1]) / float64(fastest[0])
 	b.ReportMetric(ratio, "last/first")
 	if ratio > most {

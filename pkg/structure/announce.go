@@ -95,7 +95,7 @@ func (e *Engine) withdraw(shown *Event, why Reason) {
 // reread runs the fold of pivots and points from a turn on, and announces the pivots and trends.
 func (e *Engine) reread(t *tier, from int32) {
 	t.Readings.cut(from)
-	opened := from == 0 // whether another pivot than the one announced last may now be the newest
+	e.found = e.found[:0]
 	for n, end := from, t.Turns.end(); n < end; n++ {
 		r := t.Readings.add()
 		if n == 0 {
@@ -103,20 +103,25 @@ func (e *Engine) reread(t *tier, from int32) {
 			continue
 		}
 		*r = *t.Readings.at(n - 1)
-		number := r.Pivot.Number
-		e.found = r.read(t, n, &e.dialect, e.found)
-		opened = opened || r.Pivot.Number != number
+		r.read(t, n, &e.dialect, &e.found)
 	}
-	if opened || t.Readings.last().Pivot.Number != t.Pivots.Shown.end() {
+	if from == 0 || t.Readings.last().Pivot.Stamp != t.PivotStamp {
 		e.showAllPivots(t, from)
-		return
+	} else if p := &t.Readings.last().Pivot; p.Number > 0 {
+		e.showGrowth(t, p)
 	}
-	p := &t.Readings.last().Pivot
-	if p.Stamp != t.PivotStamp {
-		e.showPivot(t, p)
+}
+
+// showGrowth announces a change to the newest pivot that leaves its stamp alone: it and its trend can only have new ends.
+func (e *Engine) showGrowth(t *tier, p *pivot) {
+	if shown := t.Pivots.Shown.last(); shown.To != p.To || bandOf(shown.Low, shown.High) != p.Outer {
+		shown.To, shown.Count, shown.Low, shown.High = p.To, p.Last-p.First, p.Outer.low(), p.Outer.high()
+		e.emit(shown, Moved)
 	}
-	if p.TrendStamp != t.TrendStamp {
-		e.showTrends(t, p, true)
+	shown := t.Trends.Shown.last()
+	if s := sideOf(shown.Up); shown.To != p.Furthest[s&1].Bar {
+		shown.To, shown.Price = p.Furthest[s&1].Bar, s.facing(p.Furthest[s&1].Tip)
+		e.emit(shown, Moved)
 	}
 }
 
@@ -132,7 +137,7 @@ func (e *Engine) showAllPivots(t *tier, from int32) {
 	}
 	if count == 0 {
 		e.limit(&t.Trends, 0)
-		t.PivotStamp, t.TrendStamp = 0, 0
+		t.PivotStamp = 0
 	}
 	e.limit(&t.Expansions, count)
 	e.limit(&t.Upgrades, count)
@@ -153,12 +158,10 @@ func (e *Engine) showPivot(t *tier, p *pivot) {
 		e.announce(shown)
 	}
 	rules := &e.dialect.pivots[t.On]
-	switch {
-	case !rules.upgrade || legs < upgradeLegs || p.Joined:
-		e.hide(&t.Upgrades, p.Number)
-	case o.Higher.Stamp != t.UpgradeStamp || t.Upgrades.id(p.Number) == 0:
-		t.UpgradeStamp = o.Higher.Stamp
+	if rules.upgrade && legs >= upgradeLegs && !p.Joined {
 		e.show(&t.Upgrades, p.Number, o.upgraded(t.On, shown.ID))
+	} else {
+		e.hide(&t.Upgrades, p.Number)
 	}
 	if rules.expansion && p.Relation == Expansion && related != Expansion {
 		e.noteExpansion(t.Pivots.id(p.Number-1), &o.Previous.Zone)
@@ -182,7 +185,6 @@ func (e *Engine) showTrends(t *tier, p *pivot, newest bool) {
 		current.take(p, o.Side, &p.Furthest)
 		e.showTrend(t, &current)
 		e.limit(&t.Trends, current.Number)
-		t.TrendStamp = p.TrendStamp
 	}
 }
 
@@ -195,9 +197,7 @@ func (e *Engine) showTrend(t *tier, trend *trend) {
 
 // settle announces as final whatever rests only on the turns before this one.
 func (e *Engine) settle(t *tier, final int32) {
-	if t.Read = final; e.options.StrokesOnly {
-		return
-	}
+	t.Read = final
 	r, rules := t.Readings.at(final-1), &e.dialect.pivots[t.On]
 	p := &r.Pivot
 	whole := p.Closed && (!rules.joinZones && !rules.joinRanges || p.First < r.Segment.Start)

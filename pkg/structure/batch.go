@@ -136,9 +136,15 @@ func (e *Engine) judgeAll(b *batch, count int) {
 	c.Side = f.Side
 }
 
-// mergePlain is merge for one bar, under the rules that Run's fast path takes and by its method.
-func (e *Engine) mergePlain(b *Bar) {
-	c := &e.state.Candle
+// stepPlain measures and merges one bar, under the rules that Run's fast path takes and by its method.
+func (e *Engine) stepPlain(b *Bar) {
+	c, m, total := &e.state.Candle, &e.state.Gauge.MACD, &e.state.Gauge.Total.Force
+	if e.measures {
+		fast, slow := smooth(m.Fast, b.Close, m.Weights[0]), smooth(m.Slow, b.Close, m.Weights[1])
+		dea := smooth(m.DEA, fast-slow, m.Weights[2])
+		m.Fast, m.Slow, m.DEA = fast, slow, dea
+		total[down], total[up] = addArea(total[down], total[up], fast-slow-dea)
+	}
 	high, low, falling := bitsOf(c.Range[up]), bitsOf(c.Range[down])^signBit, int64(c.Side)-1
 	dh, dl := high-bitsOf(b.High), low-bitsOf(b.Low)
 	above, below := (dh&dl)>>63, (-dh&-dl)>>63
@@ -154,7 +160,7 @@ func (e *Engine) mergePlain(b *Bar) {
 	}
 	c.Number -= int32(above | below)
 	c.Range[up], c.Range[down] = priceOf(high-dh&(dh>>63^now)), priceOf((low-dl&(dl>>63^now))^signBit)
-	leads, mark, total := (dh&^now|-dl&now)>>63, &c.Mark.Force, &e.state.Gauge.Total.Force
+	leads, mark := (dh&^now|-dl&now)>>63, &c.Mark.Force
 	c.Extreme ^= (c.Extreme ^ e.now) & int32(leads)
 	mark[down], mark[up] = choose(leads, total[down], mark[down]), choose(leads, total[up], mark[up])
 }

@@ -38,6 +38,7 @@ type segmentDialect struct {
 	gapMerged, gapIgnored         bool
 	secondBoundary                bool
 	secondEndsBoth, secondWaits   bool
+	retryBlocked                  bool
 	nextEndAny, rangeOfEnds       bool
 }
 
@@ -91,7 +92,8 @@ func newSegmentDialect(r SegmentRules) segmentDialect {
 		gapIgnored:     r.Gap == "ignore",
 		secondBoundary: r.SecondSequence == "boundary",
 		secondEndsBoth: r.SecondFractal == "ends-both",
-		secondWaits:    r.SecondFractal == "confirmed",
+		secondWaits:    r.SecondFractal == "ungapped",
+		retryBlocked:   r.Blocked == "retried" && r.Lesser != "never",
 		nextEndAny:     r.NextEnd == "any",
 		rangeOfEnds:    r.Range == "ends",
 	}

@@ -21,7 +21,7 @@ type Engine struct {
 	now     int32   // the bar being taken in
 	events  []Event // where events go
 	buffer  []Event // what Push returns
-	found   []finding
+	found   findings
 	spare   []livePoint
 	preview *Engine
 	batch   *batch
@@ -137,12 +137,12 @@ func (e *Engine) Preview(b Bar) []Event {
 func (e *Engine) step(b *Bar) {
 	e.now = e.state.Bars
 	e.state.Bars++
-	if e.measures {
-		e.state.Gauge.push(b, &e.dialect)
-	}
 	if c := &e.state.Candle; e.plain && c.Number >= plainCandles && b.Low > 0 && c.Range[down] < 0 {
-		e.mergePlain(b)
+		e.stepPlain(b)
 	} else {
+		if e.measures {
+			e.state.Gauge.push(b, &e.dialect)
+		}
 		e.merge(b)
 	}
 	if w := &e.state.Watch; -b.Low >= w.limits[down] || b.High >= w.limits[up] {
@@ -216,7 +216,7 @@ func (s *state) copyFrom(o *state) {
 
 func (t *tier) copyFrom(o *tier) {
 	t.On, t.Fixed, t.Tidied, t.Warned, t.Read, t.Exposed, t.Clock = o.On, o.Fixed, o.Tidied, o.Warned, o.Read, o.Exposed, o.Clock
-	t.SegmentStamp, t.PivotStamp, t.UpgradeStamp, t.TrendStamp = o.SegmentStamp, o.PivotStamp, o.UpgradeStamp, o.TrendStamp
+	t.SegmentStamp, t.PivotStamp, t.Settled = o.SegmentStamp, o.PivotStamp, o.Settled
 	t.Origins.copyFrom(&o.Origins)
 	t.Turns.copyFrom(&o.Turns)
 	t.Finders.copyFrom(&o.Finders)

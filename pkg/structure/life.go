@@ -10,25 +10,30 @@ type livePoint struct {
 	Confirmed bool // the next leg has formed
 }
 
-// showPoints announces the points found from turn resume on, and the ends from turn changed on.
+// showPoints announces the points found from turn resume on. The turns from changed on are not as they were.
 func (e *Engine) showPoints(t *tier, resume, changed int32, why Reason) {
 	if resume < changed {
 		e.revisePoints(t, resume, changed)
 	}
 	e.voidFrom(&t.Points, changed, why)
+	if len(t.Points) > 0 {
+		e.confirm(t, t.Points, min(resume, changed-1))
+	}
 	for i := range e.found {
 		if f := &e.found[i]; f.turn >= changed {
 			e.formPoint(t, &t.Points, f)
 		}
 	}
-	e.confirm(t, t.Points, min(resume, changed-1))
-	if e.options.Ends {
-		e.voidFrom(&t.Ends, changed, why)
-		for n := max(changed, 1); n < t.Turns.end(); n++ {
-			e.formPoint(t, &t.Ends, &finding{turn: n, kind: t.Turns.at(n).Side.kind(Bottom)})
-		}
-		e.confirm(t, t.Ends, changed-1)
+}
+
+// showEnds announces the ends from turn changed on, and those that have become final.
+func (e *Engine) showEnds(t *tier, changed int32, why Reason) {
+	e.voidFrom(&t.Ends, changed, why)
+	e.confirm(t, t.Ends, changed-1)
+	for n := max(changed, 1); n < t.Turns.end(); n++ {
+		e.formPoint(t, &t.Ends, &finding{turn: n, kind: t.Turns.at(n).Side.kind(Bottom)})
 	}
+	e.finishPoints(&t.Ends, t.Fixed)
 }
 
 // revisePoints deals with turns that have not changed, but were read again because a segment's end has.
@@ -100,7 +105,8 @@ func (e *Engine) formPoint(t *tier, points *[]livePoint, f *finding) {
 		event.Ref, event.ZD, event.ZG = t.Pivots.id(f.pivot), f.zone.low(), f.zone.high()
 	}
 	if f.turn < t.Turns.end()-1 {
-		event.Count = 1
+		event.Count, point.Confirmed = 1, true
+		e.state.Watch.guard(event)
 	}
 	e.emit(event, Formed)
 }

@@ -106,7 +106,7 @@ func TestChanpyStrokesUnderEverySetting(t *testing.T) {
 }
 
 func TestAgreementWithPeers(t *testing.T) {
-	least := map[string]float64{"segments": 0.95, "pivots": 0.85, "points": 0.80, "czsc": 0.99}
+	least := map[string]float64{"segments": 0.95, "pivots": 0.85, "points": 0.80, "czsc": 0.99, "lessons": 0.75}
 	layers := map[string]agreement{}
 	for layer := range least {
 		layers[layer] = agreement{map[string]bool{}, map[string]bool{}}
@@ -128,7 +128,15 @@ func TestAgreementWithPeers(t *testing.T) {
 		for _, bar := range strokeEnds(chartOf(t, preset(t, "czsc"), bars)) {
 			layers["czsc"].ours[key(bar)] = true
 		}
+		lessons := structure.DefaultRules()
+		lessons.Inclusion, lessons.Stroke = preset(t, "chanpy").Inclusion, preset(t, "chanpy").Stroke
+		for _, o := range chartOf(t, lessons, bars).Standing(structure.LayerSegment) {
+			if o.To <= answers.Segments[len(answers.Segments)-1] {
+				layers["lessons"].ours[key(o.To)] = true
+			}
+		}
 		for _, bar := range answers.Segments {
+			layers["lessons"].theirs[key(bar)] = true
 			layers["segments"].theirs[key(bar)] = true
 		}
 		for _, p := range answers.Pivots {

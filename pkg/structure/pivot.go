@@ -19,7 +19,7 @@ type pivot struct {
 	Relation    Relation
 	Run         int32 // pivots that step the same way, this one included
 
-	Stamp, TrendStamp uint32 // change whenever its drawing, or that of its trend, may have
+	Stamp uint32 // changes with anything that is drawn, other than how far it and its trend reach
 
 	// EarlierOuter is Outer before the newest leg, which is no member if the next one stays outside.
 	EarlierOuter band
@@ -54,7 +54,6 @@ type outline struct {
 type nineLegs struct {
 	Zone, Outer band
 	To          int32
-	Stamp       uint32
 }
 
 func (t *tier) origin(p *pivot) *origin { return t.Origins.at(p.Number) }
@@ -68,9 +67,7 @@ func (r *reading) readLeg(t *tier, recent *recentTurns, n int32, d *dialect) (th
 		return false
 	}
 	p.Reach[lagging.Side&1].include(lagging)
-	if p.Furthest[now.Side&1].include(now) {
-		p.TrendStamp = t.tick()
-	}
+	p.Furthest[now.Side&1].include(now)
 	if p.Closed {
 		p.Leaving.extend(&now.Move, d)
 		if n-3 > p.Last {
@@ -99,12 +96,10 @@ func (r *reading) readLeg(t *tier, recent *recentTurns, n int32, d *dialect) (th
 	return p.Third
 }
 
-func (x *extreme) include(t *turn) bool {
-	further := t.Tip > x.Tip
-	if further {
+func (x *extreme) include(t *turn) {
+	if t.Tip > x.Tip {
 		x.Bar, x.Tip = t.Bar, t.Tip
 	}
-	return further
 }
 
 // extend makes members of the legs up to turn n.
@@ -113,7 +108,7 @@ func (p *pivot) extend(t *tier, recent *recentTurns, n int32, d *dialect) {
 	if d.divergence.ZeroAxis {
 		p.countCalm(t, p.Last, n)
 	}
-	p.Last, p.To, p.EarlierOuter, p.Stamp = n, now.Bar, p.Outer, t.tick()
+	p.Last, p.To, p.EarlierOuter = n, now.Bar, p.Outer
 	legs := n - p.First
 	if (legs&1 == 1 || p.Joined) && (now.Range[down] > p.Outer[down] || now.Range[up] > p.Outer[up]) {
 		p.Outer.widen(&now.Range)
@@ -122,7 +117,8 @@ func (p *pivot) extend(t *tier, recent *recentTurns, n int32, d *dialect) {
 		}
 	}
 	if legs == upgradeLegs && !p.Joined {
-		t.origin(p).Higher.group(recent, t.tick())
+		t.origin(p).Higher.group(recent)
+		p.Stamp = t.tick()
 	}
 }
 
@@ -134,8 +130,8 @@ func (p *pivot) countCalm(t *tier, from, to int32) {
 }
 
 // group takes the nine newest legs in threes. The zone is the overlap of the three ranges (lesson 54).
-func (h *nineLegs) group(recent *recentTurns, stamp uint32) {
-	h.Zone, h.Outer, h.To, h.Stamp = unlimited, recent.now().Range, recent.now().Bar, stamp
+func (h *nineLegs) group(recent *recentTurns) {
+	h.Zone, h.Outer, h.To = unlimited, recent.now().Range, recent.now().Bar
 	for ago := 0; ago < upgradeLegs; ago += 3 {
 		three := recent.ago(ago).Range
 		three.widen(&recent.ago(ago + 1).Range)
@@ -176,7 +172,6 @@ func (r *reading) open(t *tier, recent *recentTurns, n int32, d *dialect) {
 	}
 	p.Last, p.Opened, p.To, p.Stamp, r.Approach = n, n, c.Bar, t.tick(), move{}
 	p.relate(t, rules)
-	p.TrendStamp = p.Stamp
 	if d.divergence.ZeroAxis {
 		p.countCalm(t, n-3, n)
 	}
@@ -228,7 +223,7 @@ func (p *pivot) relate(t *tier, rules *pivotDialect) {
 		p.Run = previous.Run + 1
 	}
 	if p.Relation != was {
-		p.TrendStamp = t.tick()
+		p.Stamp = t.tick()
 	}
 }
 

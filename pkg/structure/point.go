@@ -41,6 +41,10 @@ type finding struct {
 	comparison
 }
 
+type findings []finding
+
+func (list *findings) add(f finding) { *list = append(*list, f) }
+
 // start makes r the reading of a tier's first turn.
 func (r *reading) start(t *tier) {
 	first := t.Turns.at(0)
@@ -50,20 +54,20 @@ func (r *reading) start(t *tier) {
 }
 
 // read takes in turn n, and appends the points at it to found.
-func (r *reading) read(t *tier, n int32, d *dialect, found []finding) []finding {
+func (r *reading) read(t *tier, n int32, d *dialect, found *findings) {
 	recent := t.recent(n)
-	now, before := recent.now(), len(found)
+	now, before := recent.now(), len(*found)
 	if n > 2 && now.Tip >= recent.ago(2).Tip {
-		found = r.firstClass(t, recent, n, d, found)
+		r.firstClass(t, recent, n, d, found)
 	}
-	isFirst, chain := len(found) > before, &r.Chains[now.Side&1]
+	isFirst, chain := len(*found) > before, &r.Chains[now.Side&1]
 	chain.Intact = chain.Intact && now.Tip <= chain.Tip
 	if chain.Next != NoKind || !d.point.SecondNeedsFirst {
-		found = chain.secondClass(t, recent, n, d, found)
+		chain.secondClass(t, recent, n, d, found)
 	}
 	if p := &r.Pivot; r.readLeg(t, recent, n, d) {
 		if !d.point.ThirdNeedsFirst || chain.Intact && (!d.firstAtSegmentEnd || r.Segment.Pivots == 1) {
-			found = append(found, finding{turn: n, kind: now.Side.kind(Buy3), pivot: p.Number, zone: p.Zone})
+			found.add(finding{turn: n, kind: now.Side.kind(Buy3), pivot: p.Number, zone: p.Zone})
 			r.Segment.Behind = 0
 		}
 	}
@@ -71,10 +75,10 @@ func (r *reading) read(t *tier, n int32, d *dialect, found []finding) []finding 
 		r.open(t, recent, n, d)
 	}
 	if r.Segment.Behind != 0 {
-		found = r.thirdBehind(t, n, d, found)
+		r.thirdBehind(t, n, d, found)
 	}
 	if d.pivots[t.On].sameLevel && n > 2 {
-		found = sameLevelPoint(recent, n, d, found)
+		sameLevelPoint(recent, n, d, found)
 	}
 	if isFirst {
 		chain.Next, chain.Tip, chain.Intact = Buy2, now.Tip, true
@@ -82,17 +86,16 @@ func (r *reading) read(t *tier, n int32, d *dialect, found []finding) []finding 
 	if now.Splits {
 		r.split(t, n, d, isFirst)
 	}
-	return found
 }
 
 // firstClass judges a low that is no higher than the one before for a trend or consolidation
 // divergence. The leg that falls to it has not been read yet.
-func (r *reading) firstClass(t *tier, recent *recentTurns, n int32, d *dialect, found []finding) []finding {
+func (r *reading) firstClass(t *tier, recent *recentTurns, n int32, d *dialect, found *findings) {
 	now, p := recent.now(), &r.Pivot
 	s := now.Side
 	if d.firstAtSegmentEnd && (!now.Splits || int(r.Segment.Pivots) < d.point.FirstPivots) ||
 		!d.firstAtSegmentEnd && now.Tip == recent.ago(2).Tip {
-		return found
+		return
 	}
 	if r.leavesTrend(t, now, n, d) {
 		leaving := move{}
@@ -101,16 +104,16 @@ func (r *reading) firstClass(t *tier, recent *recentTurns, n int32, d *dialect, 
 		}
 		leaving.extend(&now.Move, d)
 		if c, ok := weaker(&leaving, &t.origin(p).Entering, p.Calm[s&1], s, d); ok {
-			return append(found, finding{n, s.kind(Buy1), p.Number, p.Zone, c})
+			found.add(finding{n, s.kind(Buy1), p.Number, p.Zone, c})
+			return
 		}
 	}
 	if d.firstAtSegmentEnd && p.Last == n-1 {
-		return found // the segment's last leg left a pivot, and was judged against the leg that entered it
+		return // the segment's last leg left a pivot, and was judged against the leg that entered it
 	}
 	if c, ok := recent.weakens(d); ok {
-		return append(found, finding{turn: n, kind: s.kind(Buy1p), comparison: c})
+		found.add(finding{turn: n, kind: s.kind(Buy1p), comparison: c})
 	}
-	return found
 }
 
 // weakens compares the newest leg with the one two before.
@@ -135,13 +138,13 @@ func (r *reading) leavesTrend(t *tier, now *turn, n int32, d *dialect) bool {
 }
 
 // secondClass judges turn n as the next link in the chain.
-func (c *chain) secondClass(t *tier, recent *recentTurns, n int32, d *dialect, found []finding) []finding {
+func (c *chain) secondClass(t *tier, recent *recentTurns, n int32, d *dialect, found *findings) {
 	now, top := recent.now(), recent.ago(1)
 	if c.Next == NoKind && !d.firstAtSegmentEnd && n > 3 && recent.ago(2).Tip > recent.ago(4).Tip {
 		c.Next, c.Tip, c.Intact = Buy2, recent.ago(2).Tip, false // a new low stands in for the first point
 	}
 	if c.Next == NoKind {
-		return found
+		return
 	}
 	kind := c.Next
 	if kind == Buy2 {
@@ -152,7 +155,7 @@ func (c *chain) secondClass(t *tier, recent *recentTurns, n int32, d *dialect, f
 	holds := now.Tip-c.Tip < (d.point.Retracement-1)*c.Height
 	if !holds || kind == Buy2s && !now.Range.overlaps(&c.Second, d.pivots[t.On].touching) {
 		c.Next = NoKind
-		return found
+		return
 	}
 	if c.Next = Buy2s; d.firstAtSegmentEnd && !c.Narrowed && kind == Buy2s {
 		c.Second.narrow(&now.Range)
@@ -160,11 +163,11 @@ func (c *chain) secondClass(t *tier, recent *recentTurns, n int32, d *dialect, f
 	} else if kind == Buy2 {
 		c.Narrowed = false
 	}
-	return append(found, finding{turn: n, kind: now.Side.kind(kind), comparison: comparison{depth, c.Height}})
+	found.add(finding{turn: n, kind: now.Side.kind(kind), comparison: comparison{depth, c.Height}})
 }
 
 // thirdBehind finds the first pull-back of a segment that stays clear of the last pivot of the segment before.
-func (r *reading) thirdBehind(t *tier, n int32, d *dialect, found []finding) []finding {
+func (r *reading) thirdBehind(t *tier, n int32, d *dialect, found *findings) {
 	now, segment := t.Turns.at(n), &r.Segment
 	switch {
 	case now.Side == segment.Side:
@@ -172,22 +175,20 @@ func (r *reading) thirdBehind(t *tier, n int32, d *dialect, found []finding) []f
 		segment.Behind = 0
 	case now.Range.beyond(&segment.BehindZone, segment.Side, d.pivots[t.On].touching):
 		if !d.point.ThirdNeedsFirst || r.Chains[now.Side&1].Intact {
-			found = append(found, finding{turn: n, kind: now.Side.kind(Buy3), pivot: segment.Behind, zone: segment.BehindZone})
+			found.add(finding{turn: n, kind: now.Side.kind(Buy3), pivot: segment.Behind, zone: segment.BehindZone})
 		}
 		segment.Behind = 0
 	}
-	return found
 }
 
 // sameLevelPoint compares leg n with the one two before, as lessons 38 and 39 do: it is a buy if
 // it makes no new low, or makes one more weakly.
-func sameLevelPoint(recent *recentTurns, n int32, d *dialect, found []finding) []finding {
+func sameLevelPoint(recent *recentTurns, n int32, d *dialect, found *findings) {
 	now, before := recent.now(), recent.ago(2)
 	c, diverges := recent.weakens(d)
 	if now.Tip <= before.Tip || diverges {
-		found = append(found, finding{turn: n, kind: now.Side.kind(BuySame), comparison: c})
+		found.add(finding{turn: n, kind: now.Side.kind(BuySame), comparison: c})
 	}
-	return found
 }
 
 // split ends the segment at turn n, and with it the newest pivot.

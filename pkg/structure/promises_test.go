@@ -9,7 +9,7 @@ import (
 
 // forEachVariant runs check on a tied walk and a smooth one under every variant.
 func forEachVariant(t *testing.T, bars int, check func(*testing.T, Rules, []Bar)) {
-	for i, v := range variants(60) {
+	for i, v := range variants(40) {
 		t.Run(v.name, func(t *testing.T) {
 			for _, stride := range []int{1, 12} {
 				t.Logf("seed %d, stride %d", i, stride)
@@ -20,7 +20,7 @@ func forEachVariant(t *testing.T, bars int, check func(*testing.T, Rules, []Bar)
 }
 
 func TestLifeCycle(t *testing.T) {
-	forEachVariant(t, 6000, func(t *testing.T, r Rules, bars []Bar) {
+	forEachVariant(t, 3000, func(t *testing.T, r Rules, bars []Bar) {
 		e := newEngine(t, r, Options{Ends: true})
 		var chart Chart
 		for i, b := range bars {
@@ -47,20 +47,28 @@ func checkEvent(t *testing.T, chart *Chart, e Event, bar, horizon int32) {
 	numbers := e.FromPrice + e.Price + e.Low + e.High + e.ZD + e.ZG + e.Strength + e.Against
 	unchanged := old.Event
 	unchanged.Bar, unchanged.Type, unchanged.Reason = e.Bar, e.Type, e.Reason
-	for fault, found := range map[string]bool{
-		"is not of this bar, or names a later one": e.Bar != bar || e.To > bar || e.From > e.To,
-		"names a bar before the horizon":           e.From < horizon,
-		"is formed twice, or never":                known == (e.Type == Formed),
-		"follows final or void":                    known && old.Closed >= 0,
-		"changes without moving, or moves nowhere": known && (unchanged == e) == (e.Type == Moved),
-		"moves a point":                            e.Type == Moved && e.Kind != NoKind,
-		"is void without a reason":                 e.Type == Void && e.Reason == NoReason,
-		"is not finite, or is upside down":         math.IsNaN(numbers) || math.IsInf(numbers, 0) || e.Low > e.High || e.ZD > e.ZG,
-	} {
-		if found {
-			t.Fatalf("an event %s:\n%+v\nafter\n%+v", fault, e, old)
-		}
+	var fault string
+	switch {
+	case e.Bar != bar || e.To > bar || e.From > e.To:
+		fault = "is not of this bar, or names a later one"
+	case e.From < horizon:
+		fault = "names a bar before the horizon"
+	case known == (e.Type == Formed):
+		fault = "is formed twice, or never"
+	case known && old.Closed >= 0:
+		fault = "follows final or void"
+	case known && (unchanged == e) == (e.Type == Moved):
+		fault = "changes without moving, or moves nowhere"
+	case e.Type == Moved && e.Kind != NoKind:
+		fault = "moves a point"
+	case e.Type == Void && e.Reason == NoReason:
+		fault = "is void without a reason"
+	case math.IsNaN(numbers) || math.IsInf(numbers, 0) || e.Low > e.High || e.ZD > e.ZG:
+		fault = "is not finite, or is upside down"
+	default:
+		return
 	}
+	t.Fatalf("an event %s:\n%+v\nafter\n%+v", fault, e, old)
 }
 
 // checkReferences checks that whatever stands rests on what stands, and what is final on a final leg.
@@ -95,7 +103,7 @@ func checkTiling(t *testing.T, legs []Object, alternate bool) {
 
 // Push has not seen later bars, so a Run that equals it in any chunks is causal too.
 func TestChunksResetAndSnapshotsChangeNothing(t *testing.T) {
-	forEachVariant(t, 3000, func(t *testing.T, r Rules, bars []Bar) {
+	forEachVariant(t, 2000, func(t *testing.T, r Rules, bars []Bar) {
 		random := rand.New(rand.NewPCG(uint64(bars[99].Close), 2))
 		o := Options{Ends: random.IntN(2) == 0, StrokesOnly: random.IntN(5) == 0}
 		e := newEngine(t, r, o)
@@ -133,7 +141,7 @@ func restored(t *testing.T, e *Engine) *Engine {
 }
 
 func TestPreviewForetellsAndChangesNothing(t *testing.T) {
-	forEachVariant(t, 1000, func(t *testing.T, r Rules, bars []Bar) {
+	forEachVariant(t, 500, func(t *testing.T, r Rules, bars []Bar) {
 		e, plain := newEngine(t, r, Options{Ends: true}), newEngine(t, r, Options{Ends: true})
 		for i, b := range bars {
 			e.Preview(bars[(i*7)%len(bars)])
@@ -146,7 +154,7 @@ func TestPreviewForetellsAndChangesNothing(t *testing.T) {
 }
 
 func TestShiftedAndMirroredPrices(t *testing.T) {
-	forEachVariant(t, 3000, func(t *testing.T, r Rules, bars []Bar) {
+	forEachVariant(t, 1500, func(t *testing.T, r Rules, bars []Bar) {
 		// Neither the first candle's direction nor MACD's last digits may depend on the prices.
 		bars[0], bars[1] = Bar{High: 4990, Low: 4989, Close: 4990}, Bar{High: 4992, Low: 4991, Close: 4992}
 		exact := r

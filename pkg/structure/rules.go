@@ -48,7 +48,8 @@ type SegmentRules struct {
 	Rebound        string `json:"rebound" choices:"ends,continues"`
 	Gap            string `json:"gap" choices:"original,merged,ignore"`
 	SecondSequence string `json:"second_sequence" choices:"merged,boundary"`
-	SecondFractal  string `json:"second_fractal" choices:"any,ends-both,confirmed"`
+	SecondFractal  string `json:"second_fractal" choices:"any,ends-both,ungapped"`
+	Blocked        string `json:"blocked" choices:"retried,dropped"`
 	NextEnd        string `json:"next_end" choices:"confirming,any"`
 	Range          string `json:"range" choices:"extremes,ends"`
 }
@@ -107,7 +108,7 @@ func DefaultRules() Rules {
 		},
 		Segment: SegmentRules{
 			Lesser: "undercut", Tie: "first", Merge: "local", Boundary: "apart", Rebound: "ends", Gap: "original",
-			SecondSequence: "merged", SecondFractal: "any", NextEnd: "confirming", Range: "extremes",
+			SecondSequence: "merged", SecondFractal: "any", Blocked: "retried", NextEnd: "confirming", Range: "extremes",
 		},
 		Pivot: PivotRules{
 			Scope: "across", Touching: true, Join: "none", Extension: true, Expansion: true, Upgrade: true,
@@ -119,6 +120,11 @@ func DefaultRules() Rules {
 		},
 		Point: PointRules{FirstAt: "any-leg", FirstPivots: 2, Retracement: 1, SecondNeedsFirst: true},
 	}
+}
+
+// Needs reports which optional columns the rules read. Where one is missing, nothing ever diverges.
+func (r Rules) Needs() (volume, amount bool) {
+	return r.Divergence.Volume || r.Divergence.Measure == "volume", r.Divergence.Measure == "amount"
 }
 
 // Validate returns an error that names the first key with an impossible value.
@@ -134,6 +140,8 @@ func (r Rules) Validate() error {
 		return setting.Invalid("structure.point.first_pivots", "%d is too few: a first-class point leaves at least 1 pivot", r.Point.FirstPivots)
 	case r.Point.FirstAt == "segment-end" && r.Pivot.Scope != "within":
 		return setting.Invalid("structure.point.first_at", "segment-end counts the pivots inside one segment, so it needs structure.pivot.scope: within")
+	case r.Point.FirstAt == "segment-end" && r.Divergence.NeedsThird:
+		return setting.Invalid("structure.divergence.needs_third", "with structure.point.first_at: segment-end the last move is one leg, which cannot hold a third-class point")
 	case r.Pivot.Join != "none" && !r.Pivot.Extension:
 		return setting.Invalid("structure.pivot.join", "joining would extend a pivot, which structure.pivot.extension: false forbids; set one of them otherwise")
 	case !positive(r.Point.Retracement):

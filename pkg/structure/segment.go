@@ -107,26 +107,27 @@ func (f *finder) begin(t *tier, start, earliest int32) {
 }
 
 // read takes in turn number n. Where that ends a segment, it reads the turns since that end again,
-// as the next segment's.
+// as the next segment's. top and bottom report whether another segment has begun.
 func (f *finder) read(t *tier, n int32, d *dialect) {
-	if n == 0 {
-		f.begin(t, 0, 3)
-		return
-	}
 	for i := n; i <= n; i++ {
-		if f.step(t, i, d) {
+		recent := t.recent(i)
+		isTop := recent.now().Side == f.Side
+		if isTop && f.top(t, recent, i, d) || !isTop && f.bottom(t, recent, i, d) {
 			i = f.Start
 		}
 	}
 }
 
-// step takes in one turn, and reports whether another segment has begun.
-func (f *finder) step(t *tier, n int32, d *dialect) bool {
-	recent := t.recent(n)
-	if recent.now().Side == f.Side {
-		return f.top(t, recent, n, d)
+// unmoved reports that the next turn would change nothing that is drawn. Reading the newest turn is
+// then put off, since it will more often move than stay.
+func (f *finder) unmoved(next *turn) bool {
+	switch {
+	case f.Stage == awaitingSecond:
+		return next.Side != f.Side
+	case next.Side == f.Side:
+		return f.Stage == searching || next.Tip < f.Candidate.Tip || next.Tip >= f.High
 	}
-	return f.bottom(t, recent, n, d)
+	return f.Stage == awaitingThird && -next.Tip >= f.Test.Low
 }
 
 // top takes in a rising leg.
@@ -143,6 +144,9 @@ func (f *finder) top(t *tier, recent *recentTurns, n int32, d *dialect) bool {
 			return f.settleCase2(t, n, d)
 		}
 		if now.Tip > f.Candidate.Tip || r.tieLast && now.Tip == f.Candidate.Tip {
+			if f.Stage == awaitingSecond && r.retryBlocked && f.retry(t, n, d) {
+				return true
+			}
 			if f.Stage = searching; now.Tip < f.High {
 				f.Candidate.Number, f.Stamp = 0, t.tick()
 			}
@@ -245,15 +249,40 @@ func (f *finder) settleCase2(t *tier, n int32, d *dialect) bool {
 	next := f.Test.Fractal
 	f.settle(t, &f.Candidate, f.Test.Third, d)
 	if d.segment.secondEndsBoth {
-		whole := stretch{Range: t.Turns.at(next).Range}
-		for i := f.Start + 1; i <= next; i++ {
-			whole.extend(t.Turns.at(i), d)
-		}
-		var end peak
-		end.set(next, t.Turns.at(next), &whole)
-		f.settle(t, &end, n, d)
+		f.settleAt(t, next, n, f.Start, stretch{Range: t.Turns.at(next).Range}, d)
 	}
 	return true
+}
+
+// retry tries the lesser tops that a case 2 had blocked until top n cancelled it, and settles the first that holds.
+func (f *finder) retry(t *tier, n int32, d *dialect) bool {
+	var pending int32
+	var floor float64 // the low that E3 must pass, facing down
+	for top := f.Test.Third - 1; top < n; top += 2 {
+		recent := t.recent(top + 1)
+		high, low := recent.ago(1).Tip, recent.now().Tip
+		switch {
+		case pending == 0 || high > t.Turns.at(pending).Tip:
+			if pending, floor = 0, low; high < f.High && f.isCandidate(recent, &d.segment) {
+				pending = top
+			}
+		case low > floor:
+			return f.settleAt(t, pending, top+1, f.Candidate.Number, f.Candidate.Leg, d)
+		case !d.segment.reboundGoesOn:
+			floor = low
+		}
+	}
+	return false
+}
+
+// settleAt ends the segment at a top that was never its candidate. whole is the segment up to turn from.
+func (f *finder) settleAt(t *tier, top, confirming, from int32, whole stretch, d *dialect) bool {
+	for i := from + 1; i <= top; i++ {
+		whole.extend(t.Turns.at(i), d)
+	}
+	var end peak
+	end.set(top, t.Turns.at(top), &whole)
+	return f.settle(t, &end, confirming, d)
 }
 
 // escape ends the wait of a segment that price has left behind: taken literally, the rules would

@@ -163,10 +163,11 @@ func weaker(later, earlier *move, calm int32, s side, d *dialect) (comparison, b
 		return c, c.against > 0 && c.strength <= d.divergence.Ratio*c.against
 	}
 	c := comparison{later.strength(s, d), earlier.strength(s, d)}
+	const slack = 1 + 1e-9 // so that a ratio met exactly in ticks is met at every price level
 	r := &d.divergence
 	switch {
-	case d.measure != noMeasure && (c.against <= 0 || c.strength > r.Ratio*c.against),
-		r.Volume && (earlier.Effort.Volume <= 0 || later.Effort.Volume > r.VolumeRatio*earlier.Effort.Volume),
+	case d.measure != noMeasure && (c.against <= 0 || c.strength > r.Ratio*c.against*slack),
+		r.Volume && (earlier.Effort.Volume <= 0 || later.Effort.Volume > r.VolumeRatio*earlier.Effort.Volume*slack),
 		r.ZeroAxis && calm == 0:
 		return c, false
 	}

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
+	"testing"
 )
 
 // variant is a set of rules with a name that says how it differs from the default.
@@ -24,7 +26,7 @@ type change struct {
 // new key joins the property tests by itself, and some values of the numbers.
 func changes(value reflect.Value, prefix string, path []int) []change {
 	numbers := map[string][]any{
-		"recursion": {1, 3}, "point.first_pivots": {1, 3}, "point.retracement": {0.5, 1.5}, "divergence.ratio": {1.25},
+		"recursion": {1, 3}, "point.first_pivots": {1, 3}, "point.retracement": {0.5, 1.5}, "divergence.ratio": {0.5, 1.25},
 	}
 	var all []change
 	for i := range value.NumField() {
@@ -51,13 +53,32 @@ func changes(value reflect.Value, prefix string, path []int) []change {
 	return all
 }
 
+func (c change) apply(r *Rules) {
+	reflect.ValueOf(r).Elem().FieldByIndex(c.field).Set(reflect.ValueOf(c.value))
+}
+
+// with returns plainRules with some changes, named as key=value and parted by spaces.
+func with(t testing.TB, keys string) Rules {
+	t.Helper()
+	r := plainRules()
+	for key := range strings.FieldsSeq(keys) {
+		all := changes(reflect.ValueOf(r), "", nil)
+		at := slices.IndexFunc(all, func(c change) bool { return c.name == key })
+		if at < 0 {
+			t.Fatalf("no change is named %s", key)
+		}
+		all[at].apply(&r)
+	}
+	return r
+}
+
 // variants returns the default, each valid single change to it, and seeded mixtures of many changes.
 func variants(mixtures int) []variant {
 	all := []variant{{"default", DefaultRules()}}
 	add := func(list ...change) bool {
 		v := variant{rules: DefaultRules()}
 		for _, c := range list {
-			reflect.ValueOf(&v.rules).Elem().FieldByIndex(c.field).Set(reflect.ValueOf(c.value))
+			c.apply(&v.rules)
 			v.name = strings.TrimPrefix(v.name+","+c.name, ",")
 		}
 		valid := v.rules.Validate() == nil

@@ -102,18 +102,22 @@ func exposed(points []livePoint) bool { return len(points) > 0 && !points[len(po
 // refreshLimits finds the prices that the next bars must be compared with.
 func (e *Engine) refreshLimits() {
 	w := &e.state.Watch
-	w.limits = e.state.Tiers[OnStroke].Exposed
-	for on := OnSegment; on <= e.dialect.top; on++ {
+	strokes, segments := &e.state.Tiers[OnStroke].Exposed, &e.state.Tiers[OnSegment].Exposed
+	w.limits[down] = min(strokes[down], segments[down], nearest(w.Guards[down]))
+	w.limits[up] = min(strokes[up], segments[up], nearest(w.Guards[up]))
+	for on := OnSegment2; on <= e.dialect.top; on++ {
 		w.limits.narrow(&e.state.Tiers[on].Exposed)
-	}
-	for s := range w.Guards {
-		if list := w.Guards[s]; len(list) > 0 {
-			w.limits[s] = min(w.limits[s], list[len(list)-1].Level)
-		}
 	}
 	if len(w.expanded) > 0 {
 		w.limits[up] = math.Inf(-1) // so that this bar is checked
 	}
+}
+
+func nearest(guards []guard) float64 {
+	if len(guards) == 0 {
+		return math.MaxFloat64
+	}
+	return guards[len(guards)-1].Level
 }
 
 // checkPrices voids what the open candle has passed, and breaks what the newest bar has. A candle

@@ -14,6 +14,9 @@ func (w *window[T]) last() *T { return &w.Items[len(w.Items)-1] }
 // end returns the number that the next item will have.
 func (w *window[T]) end() int32 { return w.Base + int32(len(w.Items)) }
 
+// spans reports whether the window holds the items from one number up to, but not including, another.
+func (w *window[T]) spans(from, to int32) bool { return w.Base <= from && from <= to && to <= w.end() }
+
 // cut removes the items from this number on.
 func (w *window[T]) cut(number int32) { w.Items = w.Items[:number-w.Base] }
 

@@ -1,0 +1,90 @@
+package structure
+
+// noFinder is the finder of a tier without turns. It is never written to.
+var noFinder finder
+
+// showSegments announces how the segments of t's legs have changed, and updates the tier they form.
+func (e *Engine) showSegments(t *tier, settled int32) {
+	above, count, f := &e.state.Tiers[t.On+1], t.Found.end(), &noFinder
+	if len(t.Finders.Items) > 0 {
+		f = t.Finders.last()
+		e.warnOfNoSegment(t, f)
+	}
+	t.SegmentStamp, t.Settled = f.Stamp, settled
+	if f.Candidate.Number > 0 {
+		if count == 0 {
+			*t.Found.add() = f.firstTurn()
+		}
+		f.turnAt(t.Found.add(), &f.Candidate, &e.dialect)
+	}
+	changed := above.Fixed
+	for changed < min(t.Found.end(), above.Turns.end()) && t.Found.at(changed).same(above.Turns.at(changed)) {
+		changed++
+	}
+	if changed < max(t.Found.end(), above.Turns.end()) || settled > above.Fixed {
+		why := e.replaceSegments(above, &t.Found, changed)
+		for n := max(above.Fixed, 1); n < settled; n++ {
+			e.emitSegment(above, n, Final)
+		}
+		e.update(above.On, changed, settled, why)
+	}
+	t.Found.cut(count)
+}
+
+func (t *turn) same(o *turn) bool {
+	return t.Bar == o.Bar && t.Below == o.Below && t.Range == o.Range && t.Move.Effort.Force == o.Move.Effort.Force
+}
+
+// replaceSegments makes t's turns from changed on those of want. A segment moves if it keeps its start.
+func (e *Engine) replaceSegments(t *tier, want *window[turn], changed int32) (why Reason) {
+	why, kept := Redrawn, changed
+	if changed > 0 && changed < min(want.end(), t.Turns.end()) {
+		why, kept = EndMoved, changed+1
+	}
+	for n := t.Turns.end() - 1; n >= max(kept, 1); n-- {
+		e.emitSegment(t, n, Void).Reason = Redrawn
+	}
+	t.Turns.cut(kept)
+	for n := changed; n < want.end(); n++ {
+		if n < kept {
+			id := t.Turns.at(n).Leg
+			*t.Turns.at(n) = *want.at(n)
+			t.Turns.at(n).Leg = id
+			e.emitSegment(t, n, Moved)
+		} else if *t.Turns.add() = *want.at(n); n > 0 {
+			t.Turns.at(n).Leg = e.newID(LayerSegment)
+			e.emitSegment(t, n, Formed)
+		}
+	}
+	return why
+}
+
+func (e *Engine) emitSegment(t *tier, n int32, what Type) *Event {
+	from, to := t.Turns.at(n-1), t.Turns.at(n)
+	event := e.next()
+	event.setLeg(t.On, from, to)
+	event.Layer, event.Type, event.ID, event.Count = LayerSegment, what, to.Leg, to.Below-from.Below
+	return event
+}
+
+func (e *Event) setLeg(on Tier, from, to *turn) {
+	e.On, e.Up = on, to.Side == up
+	e.From, e.To, e.FromPrice, e.Price = from.Bar, to.Bar, from.price(), to.price()
+	e.Low, e.High = to.Range.low(), to.Range.high()
+}
+
+func (e *Engine) warnOfNoSegment(t *tier, f *finder) {
+	newest := t.Turns.end() - 1
+	blocking := &f.Best
+	if f.Stage != searching {
+		blocking = &f.Candidate
+	}
+	if blocking.Number == 0 || newest-blocking.Number < segmentStall || t.Warned == blocking.Number {
+		return
+	}
+	t.Warned = blocking.Number
+	e.emit(&Event{
+		Layer: LayerStall, ID: e.newID(LayerStall), Reason: NoSegment, On: t.On + 1,
+		From: blocking.Bar, To: e.now, Price: f.Side.facing(blocking.Tip), Count: newest - blocking.Number,
+	}, Formed)
+}
