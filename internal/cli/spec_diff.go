@@ -1,11 +1,12 @@
 package cli
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/chanlun-go/chanlun/internal/draw"
+	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/specdiff"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
@@ -69,7 +70,7 @@ func (a *app) compareSpecs(nameA, nameB, period string) (*specdiff.Diff, error) 
 }
 
 func (a *app) specOrPreset(name string) (*spec.Spec, error) {
-	if slices.Contains(spec.Presets(), name) {
+	if !strings.ContainsAny(name, `./\`) {
 		return spec.Preset(name, a.overrides()...)
 	}
 	return spec.Load(name, a.overrides()...)
@@ -89,9 +90,14 @@ func (a *app) loadLevel(s *spec.Spec, name string) (*draw.Level, error) {
 	if err != nil {
 		return nil, err
 	}
-	if name != "" || len(s.Levels) == 0 {
-		return draw.NewLevel(series, period)
+	if name == "" && len(s.Levels) > 0 {
+		period = s.Levels[0]
+	} else if period != 0 && period < series.Period {
+		return nil, msg.Errorf("--level: %v is finer than the %v bars of the data", period, series.Period)
 	}
-	level, err := draw.NewLevel(series, s.Levels[0])
+	if s.Structure.UnfinishedBar == "provisional" && period > series.Period {
+		a.warn("only closed %v bars are drawn here, so what was drawn from an unfinished one is left out; see \"chanlun structure --events\"", period)
+	}
+	level, err := draw.NewLevel(series, period)
 	return level, s.Locate(err)
 }

@@ -165,11 +165,11 @@ func (x *explainer) judgement(j structure.Judgement) {
 		x.cite(note, "stroke.repair")
 	}
 	for _, check := range j.Checks {
-		id, verdict := "failed", msg.New("Failed")
+		id, verdict := "failed", msg.New("Failed: %s.", x.describeCheck(check))
 		if check.Passed {
-			id, verdict = "passed", msg.New("Passed")
+			id, verdict = "passed", msg.New("Passed: %s.", x.describeCheck(check))
 		}
-		x.cite(x.add(id, msg.New("%s: %s.", verdict, x.describeCheck(check))), strings.TrimPrefix(check.Key, "structure."))
+		x.cite(x.add(id, verdict), strings.TrimPrefix(check.Key, "structure."))
 	}
 }
 

@@ -132,7 +132,7 @@ func (r *Result) Draft(l msg.Lang) (string, error) {
 	if err := doc.WriteMarkdown(&text, nil); err != nil {
 		return "", err
 	}
-	text.WriteString("```chanlun\nversion: 1\npreset: lessons\n")
+	text.WriteString("\n```chanlun\nversion: 1\npreset: lessons\n")
 	for _, key := range r.Untested {
 		if value := r.best.Rule(key).Value; value != lessons.Rule(key).Value {
 			fmt.Fprintf(&text, "%s: %s\n", key, specdoc.Quote(value))
