@@ -141,9 +141,11 @@ func (r *run) merge(books []checked, part func(verify.Findings) []verify.Finding
 	}
 	for i, k := range kinds {
 		if k.same < len(books) {
-			merged[i].Text = r.Lang.Sprintf("On %d of the %d symbols, first %s: %s", k.books, len(books), k.symbol, merged[i].Text)
+			merged[i].Text = r.Lang.Sprintf("For %s, and likewise for %d of the other %d symbols: %s", k.symbol, k.books-1, len(books)-1, merged[i].Text)
 		}
 	}
-	// One symbol's test against chance says nothing of the whole.
-	return slices.DeleteFunc(merged, func(f verify.Finding) bool { return f.ID == "random-entries" })
+	// One symbol's test against chance says nothing of the whole, nor does its ending before the split.
+	return slices.DeleteFunc(merged, func(f verify.Finding) bool {
+		return f.ID == "random-entries" || f.ID == "no-held-out" && r.report.OutOfSample != nil
+	})
 }

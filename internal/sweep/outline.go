@@ -26,7 +26,7 @@ func (r *Report) Outline() *outline.Document {
 	}
 	d := &outline.Document{Title: l.Sprintf("Sweep on %s, %s to %s (trials: %s)", subject, r.Data.From, r.Data.To, figure.Count(len(r.Trials)))}
 	verdict := sections.Verdict(d, l, r.Conclusion)
-	verdict.Text(l.Sprintf("The verdict is on choosing the best of these settings in sample, and not on the winner alone. Its interval is that of the walk-forward test."))
+	verdict.Text(l.Sprintf("The verdict is on choosing the best of these settings in sample, and not on the winner alone. Its interval is the walk-forward test's, and its return out of sample is the lower of that test's and the winner's."))
 	sections.Gates(verdict, l, r.Conclusion)
 	r.outlineChoice(d.Section("choice", l.Sprintf("The choice")), l)
 	r.outlineTrials(d.Section("trials", l.Sprintf("Trials, best in sample first")), l)
@@ -50,6 +50,9 @@ func (r *Report) outlineChoice(s *outline.Section, l msg.Lang) {
 	t.Add(append([]string{l.Sprintf("In sample")}, chosen.InSample.cells()...)...)
 	if r.OutOfSample != nil {
 		t.Add(append([]string{l.Sprintf("Out of sample, from %s", r.Data.HeldOutFrom)}, r.OutOfSample.cells()...)...)
+	}
+	if w := r.WalkForward; len(w.Folds) > 0 {
+		t.Add(l.Sprintf("Walk-forward, from %s", w.Folds[0].TestFrom), "", figure.Change(w.NetReturn), figure.Fixed(w.TimingSharpe.Value, 2))
 	}
 	shapes := map[Shape]msg.Text{Plateau: msg.New("plateau"), Spike: msg.New("spike"), NoPeak: msg.New("no peak")}
 	t = s.Table(l.Sprintf("Test of the choice"), l.Sprintf("Found"))

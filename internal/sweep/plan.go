@@ -5,12 +5,13 @@ import (
 	"cmp"
 	"encoding/gob"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/job"
 	"github.com/chanlun-go/chanlun/internal/msg"
-	"github.com/chanlun-go/chanlun/internal/snapshot"
 )
 
 // Work is counted in bars times runs. How it is cut into tasks depends on the input alone, never on
@@ -18,7 +19,7 @@ import (
 const (
 	taskWork    = 4_000_000 // a few tenths of a second
 	leastTasks  = 8         // where there are trials enough, so that a small sweep uses every core
-	leastGroup  = 8         // trials that share structure even on the longest books
+	leastGroup  = 16        // trials that share structure even on the longest books
 	resultDays  = 48_000    // of all a task's trials together, at up to 15 bytes each under NATS's 1 MB
 	mostInGroup = 256
 )
@@ -40,15 +41,26 @@ type part struct {
 // groups cuts a dataset's trials into groups of at most most, keeping together those that draw the
 // same structure, and within them those that give the same signals.
 func (r *run) groups(d *dataset, most int) (groups []group, err error) {
-	keys := map[int]string{}
+	byStructure := map[string][]int{}
 	for _, i := range d.trials {
-		s := r.grid[i].spec
-		keys[i] = structureKey(s.Recording()) + snapshot.Fingerprint(s.Strategy.Source)
+		key := structureKey(r.grid[i].spec.Recording())
+		byStructure[key] = append(byStructure[key], i)
 	}
-	order := slices.SortedStableFunc(slices.Values(d.trials), func(a, b int) int { return cmp.Compare(keys[a], keys[b]) })
 	largest := slices.MaxFunc(d.books, func(a, b *entry) int { return a.bars - b.bars }).bars
-	size := min(max(taskWork/largest, leastGroup), len(order)*len(d.books)/leastTasks, most)
-	for trials := range slices.Chunk(order, max(size, 1)) {
+	size := min(taskWork/largest, len(d.trials)*len(d.books)/leastTasks, most)
+	var packed [][]int
+	for _, key := range slices.Sorted(maps.Keys(byStructure)) {
+		same := byStructure[key]
+		slices.SortStableFunc(same, func(a, b int) int { return cmp.Compare(r.grid[a].signalsKey(), r.grid[b].signalsKey()) })
+		for trials := range slices.Chunk(same, max(1, size, min(leastGroup, most))) {
+			if last := len(packed) - 1; last >= 0 && len(packed[last])+len(trials) <= size {
+				packed[last] = append(packed[last], trials...)
+			} else {
+				packed = append(packed, trials)
+			}
+		}
+	}
+	for _, trials := range packed {
 		g, err := r.newGroup(trials, len(d.books) > 1)
 		if err != nil {
 			return nil, err
@@ -57,6 +69,8 @@ func (r *run) groups(d *dataset, most int) (groups []group, err error) {
 	}
 	return groups, nil
 }
+
+func (c *candidate) signalsKey() string { return fmt.Sprint(c.spec.Strategy.Source) }
 
 func (r *run) newGroup(trials []int, severalBooks bool) (group, error) {
 	g, list := group{trials, []*job.Input{nil}}, make([]settings, len(trials))

@@ -2,6 +2,8 @@ package sweep
 
 import (
 	"encoding/json"
+	"math"
+	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/measure"
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -9,25 +11,31 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/verify"
 )
 
-// track is one trial's record on the sweep's days: of its one account, or the sum of its accounts.
+// track is one trial's daily record: of its one account, or of the sum of its accounts.
 type track struct {
 	totals
 	books    int
-	returns  []float64 // while books are being added, their equity
-	exposure []float32 // and the value that they hold
-	market   []float64 // shared by the trials of a dataset
+	returns  []float64
+	exposure []float32 // of the accounts whose symbols are listed; NaN on a day when none is
+	// market is what those accounts would have added to returns by holding their symbols. An account
+	// that waits in cash for its symbol to be listed is thus not taken to be timing the market.
+	market  []float64
+	holding []float64 // the dataset's symbols in equal parts, shared between its trials
+
+	// While accounts are being added, the first three are amounts of money, and this is the equity
+	// of the listed ones.
+	listed []float32
 }
 
 // runTrials runs every trial on the real bars, and adds up each one's books.
 func (r *run) runTrials() error {
 	n := r.days.Len()
-	r.tracks, r.scores = make([]track, len(r.grid)), make([]score, len(r.grid))
-	markets, listed := map[*dataset][]float64{}, map[*dataset][]int{}
+	r.tracks, r.scores = make([]track, len(r.grid)), slices.Repeat([]score{noScore}, len(r.grid))
+	holding, listed := map[*dataset][]float64{}, map[*dataset][]int{}
 	for _, d := range r.datasets {
-		markets[d], listed[d] = make([]float64, n), make([]int, n)
+		holding[d], listed[d] = make([]float64, n), make([]int, n)
 		for _, i := range d.trials {
-			r.tracks[i] = track{books: len(d.books), returns: make([]float64, n), exposure: make([]float32, n), market: markets[d]}
-			r.scores[i] = noScore
+			r.tracks[i] = newTrack(len(d.books), holding[d])
 		}
 	}
 	err := r.perform(msg.New("Trials"), 0, 0, func(p part, res *result) {
@@ -37,20 +45,20 @@ func (r *run) runTrials() error {
 		}
 		if p.leads {
 			for i, day := range days {
-				markets[p.dataset][day] += res.Market[i]
+				holding[p.dataset][day] += res.Market[i]
 			}
 			for day := days[0]; day <= days[len(days)-1]; day++ {
 				listed[p.dataset][day]++
 			}
 		}
 		for k, i := range p.trials {
-			r.tracks[i].addBook(res.Outcomes[k], days)
+			r.tracks[i].addBook(res.Outcomes[k], days, res.Market)
 			r.scores[i].add(res.Outcomes[k].Score, r.tracks[i].books)
 		}
 	})
-	for d, market := range markets {
-		for day := range market {
-			market[day] /= float64(max(1, listed[d][day]))
+	for d, returns := range holding {
+		for day := range returns {
+			returns[day] /= float64(max(1, listed[d][day]))
 		}
 	}
 	for i := range r.tracks {
@@ -59,44 +67,59 @@ func (r *run) runTrials() error {
 	return err
 }
 
-// addBook adds an account whose days are these of the sweep's. It is in cash before its first.
-func (t *track) addBook(o outcome, days []int) {
+func newTrack(books int, holding []float64) track {
+	n := len(holding)
+	t := track{books: books, returns: make([]float64, n), exposure: make([]float32, n), listed: make([]float32, n), market: holding, holding: holding}
+	if books > 1 {
+		t.market = make([]float64, n)
+	}
+	return t
+}
+
+// addBook adds an account whose days are these of the sweep's.
+func (t *track) addBook(o outcome, days []int, market []float64) {
 	t.add(o.Totals)
-	equity, held, next := o.Totals.Cash.InexactFloat64(), float32(0), 0
+	equity, exposure, next := o.Totals.Cash.InexactFloat64(), float32(0), 0
 	for day := range t.returns {
-		if next == len(days) {
-			held = 0
-		}
 		for ; next < len(days) && days[next] == day; next++ {
-			equity = o.Equity[next]
-			held = o.Exposure[next] * float32(equity)
+			if t.books > 1 {
+				t.market[day] += equity * market[next]
+			}
+			equity, exposure = o.Equity[next], o.Exposure[next]
 		}
-		t.returns[day] += equity
-		t.exposure[day] += held
+		if t.returns[day] += equity; day >= days[0] && day <= days[len(days)-1] {
+			t.exposure[day] += exposure * float32(equity)
+			t.listed[day] += float32(equity)
+		}
 	}
 }
 
+// finish turns the amounts into fractions.
 func (t *track) finish() {
 	last := t.Cash.InexactFloat64()
 	if t.books > 1 {
 		t.MaxDrawdown = stats.MaxDrawdown(last, t.returns)
 	}
 	for day, equity := range t.returns {
-		t.returns[day], t.exposure[day] = 0, float32(zeroIfNaN(stats.Ratio(float64(t.exposure[day]), equity)))
-		if last > 0 { // a ruined account has no return
-			t.returns[day] = equity/last - 1
+		t.exposure[day] = float32(stats.Ratio(float64(t.exposure[day]), float64(t.listed[day])))
+		t.returns[day] = zeroIfNaN(stats.Ratio(equity, max(last, 0)) - 1) // a ruined account has no return
+		if t.books > 1 {
+			t.market[day] = zeroIfNaN(stats.Ratio(t.market[day], max(last, 0)))
 		}
 		last = equity
 	}
+	t.listed = nil
 }
 
 // timing appends to dst the timing returns of some days, at their own mean exposure.
 func (t *track) timing(dst []float64, days stats.Span) []float64 {
-	var exposure float64
+	var sum, count float64
 	for _, e := range t.exposure[days.From:days.To] {
-		exposure += float64(e)
+		if exposure := float64(e); !math.IsNaN(exposure) {
+			sum, count = sum+exposure, count+1
+		}
 	}
-	return measure.Timing(dst, t.returns[days.From:days.To], t.market[days.From:days.To], exposure/float64(days.To-days.From))
+	return measure.Timing(dst, t.returns[days.From:days.To], t.market[days.From:days.To], sum/max(count, 1))
 }
 
 func (t *track) metrics(perYear float64, s score) Metrics {

@@ -73,7 +73,7 @@ func (r *run) benchmarkOf(t *track) []float64 {
 	if r.benchmark != nil {
 		return r.benchmark
 	}
-	return t.market
+	return t.holding
 }
 
 // isCost reports whether a key says what trading costs, rather than how to trade.
@@ -155,7 +155,7 @@ func (r *run) followFold(fold stats.Fold) (Fold, *track) {
 	trial := best(len(r.tracks), func(i int) float64 { return sharpe(&r.tracks[i], fold.Train) })
 	t := &r.tracks[max(trial, 0)]
 	if trial < 0 {
-		t = &track{returns: make([]float64, len(t.returns)), exposure: make([]float32, len(t.returns)), market: t.market}
+		t = new(newTrack(1, t.holding))
 	}
 	return Fold{
 		r.date(fold.Train.From), r.date(fold.Train.To - 1), r.date(fold.Test.From), r.date(fold.Test.To - 1), trial,

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -91,7 +92,7 @@ func (st *stage) runReal(ctx context.Context, trials []settings) (result, error)
 	}
 	for i := 0; i < len(trials) && err == nil; i++ {
 		feeds, err := recorder.feeds(i, st.book)
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return result{}, err
 		}
 		res, err := backtest.Run(trials[i].Trading, feeds...)
@@ -165,7 +166,7 @@ func (st *stage) runShuffled(ctx context.Context, trials []settings, t task) (sc
 		row := make([]score, len(trials))
 		for i := range trials {
 			feeds, err := recorder.feeds(i, shuffled)
-			if err != nil {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return nil, err
 			}
 			res, err := runners[i].Rerun(feeds...)

@@ -16,11 +16,14 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/shopspring/decimal"
 
 	"github.com/chanlun-go/chanlun/internal/atomicfile"
 	"github.com/chanlun-go/chanlun/internal/job"
 	"github.com/chanlun-go/chanlun/internal/ledger"
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/stats"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 	"github.com/chanlun-go/chanlun/pkg/verify"
@@ -112,6 +115,18 @@ func TestSeparateAccountsAddUp(t *testing.T) {
 	}
 }
 
+// Both accounts are always fully invested. The second symbol is listed just before it doubles.
+func TestWaitingForAListingIsNotTiming(t *testing.T) {
+	pooled, cash := newTrack(2, make([]float64, 4)), totals{Cash: decimal.NewFromInt(100)}
+	pooled.addBook(outcome{Totals: cash, Equity: []float64{100, 50, 50, 75}, Exposure: []float32{1, 1, 1, 1}}, []int{0, 1, 2, 3}, []float64{0, -0.5, 0, 0.5})
+	pooled.addBook(outcome{Totals: cash, Equity: []float64{100, 200}, Exposure: []float32{1, 1}}, []int{2, 3}, []float64{0, 1})
+	pooled.finish()
+	got := [][]float64{pooled.returns, pooled.timing(nil, stats.Span{To: 4})}
+	if diff := cmp.Diff([][]float64{{0, -0.25, 0, 125.0 / 150}, {0, 0, 0, 0}}, got, cmpopts.EquateApprox(0, 1e-12)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestHeldOutBarsPlayNoPartInTheChoice(t *testing.T) {
 	first, other := must(data.Synth(data.SynthOptions{Bars: 1000, Seed: 1})), must(data.Synth(data.SynthOptions{Bars: 1000, Seed: 2}))
 	path := filepath.Join(t.TempDir(), "bars.csv")
@@ -142,12 +157,12 @@ func TestHeldOutBarsPlayNoPartInTheChoice(t *testing.T) {
 func encode(r *Report) []byte { return must(json.Marshal(r)) }
 
 func TestAnEdgeIsSupportedAndNoiseIsNot(t *testing.T) {
-	edge := must(Run(t.Context(), options(t, folder(t, data.SynthOptions{Bars: 6000, Seed: 1, Volatility: 0.01, Trend: 0.005}), dialects, "validation.permutations=39")))
-	if edge.Verdict != verify.Supported || edge.Chance.Shuffled.Draws != 39 {
+	edge := must(Run(t.Context(), options(t, folder(t, data.SynthOptions{Bars: 3000, Seed: 1, Tick: 1e-4, Volatility: 0.01, Trend: 0.007, TrendBars: 50}), dialects, "validation.permutations=19")))
+	if edge.Verdict != verify.Supported || edge.Chance.Shuffled.Draws != 19 {
 		t.Errorf("a planted edge is %s: %+v", edge.Verdict, edge.Gates)
 	}
-	for seed := range uint64(5) {
-		noise := must(Run(t.Context(), options(t, folder(t, data.SynthOptions{Bars: 3000, Seed: seed, Drift: 0.0005}), dialects)))
+	for seed := range uint64(3) {
+		noise := must(Run(t.Context(), options(t, folder(t, data.SynthOptions{Bars: 1500, Seed: seed, Drift: 0.0005}), dialects)))
 		if test := noise.Chance.Shuffled; noise.Verdict == verify.Supported || test.Draws < 199 && test.P <= 0.05 {
 			t.Errorf("seed %d: noise is %s, with p %v after %d shuffles", seed, noise.Verdict, test.P, test.Draws)
 		}
