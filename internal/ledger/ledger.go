@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/chanlun-go/chanlun/internal/database"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/verify"
 )
@@ -112,7 +113,7 @@ func (l *Ledger) Entries(ctx context.Context) (entries []Entry, err error) {
 		for rows.Next() {
 			entry, err := scan(rows)
 			if err != nil {
-				return damage{err}
+				return database.Damage(err)
 			}
 			entries = append(entries, entry)
 		}

@@ -4,25 +4,15 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"modernc.org/sqlite"
-	codes "modernc.org/sqlite/lib"
-
+	"github.com/chanlun-go/chanlun/internal/database"
 	"github.com/chanlun-go/chanlun/internal/msg"
 )
 
-const (
-	applicationID = 0x434c544c // "CLTL", which tells a ledger from any other database
-	version       = 1
-	busyMillis    = 10_000 // how long to wait for another run's transaction
-)
-
-var schema = fmt.Sprintf(`
+var format = database.Format{ID: 0x434c544c /* "CLTL" */, Version: 1, Schema: `
 CREATE TABLE trials (
 	number     INTEGER PRIMARY KEY,
 	id         TEXT    NOT NULL UNIQUE,
@@ -36,14 +26,7 @@ CREATE TABLE trials (
 	trades     INTEGER NOT NULL,
 	net_return REAL,
 	sharpe     REAL
-) STRICT;
-PRAGMA application_id = %d;
-PRAGMA user_version = %d;`, applicationID, version)
-
-// damage is a file whose content is not that of a sound ledger.
-type damage struct{ error }
-
-func (d damage) Localize(lang msg.Lang) string { return lang.Of(d.error) }
+) STRICT;`}
 
 // write runs change in a transaction, on a ledger that it creates if there is none.
 func (l *Ledger) write(ctx context.Context, change func(*sql.Tx) error) error {
@@ -56,7 +39,7 @@ func (l *Ledger) write(ctx context.Context, change func(*sql.Tx) error) error {
 	}
 	return l.transact(ctx, "mode=rwc&_txlock=immediate", func(tx *sql.Tx, blank bool) error {
 		if blank {
-			if _, err := tx.ExecContext(ctx, schema); err != nil {
+			if err := format.Create(ctx, tx); err != nil {
 				return err
 			}
 		}
@@ -77,16 +60,7 @@ func (l *Ledger) read(ctx context.Context, query func(*sql.Tx) error) error {
 
 func (l *Ledger) transact(ctx context.Context, options string, body func(tx *sql.Tx, blank bool) error) (err error) {
 	defer func() { err = l.explain(err) }()
-	path, err := filepath.Abs(l.Path)
-	if err != nil {
-		return err
-	}
-	name := url.URL{
-		Scheme:   "file",
-		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: fmt.Sprintf("%s&_pragma=busy_timeout(%d)", options, busyMillis),
-	}
-	db, err := sql.Open("sqlite", name.String())
+	db, err := database.Open(l.Path, options)
 	if err != nil {
 		return err
 	}
@@ -108,38 +82,21 @@ func (l *Ledger) transact(ctx context.Context, options string, body func(tx *sql
 
 // inspect checks that the database is a sound ledger of this version, or has nothing in it yet.
 func inspect(ctx context.Context, tx *sql.Tx) (blank bool, err error) {
-	var (
-		id, stated, tables int
-		health             string
-	)
-	err = tx.QueryRowContext(ctx, `SELECT
-		(SELECT * FROM pragma_application_id), (SELECT * FROM pragma_user_version),
-		(SELECT count(*) FROM sqlite_schema), (SELECT * FROM pragma_quick_check LIMIT 1)`).Scan(&id, &stated, &tables, &health)
-	switch {
-	case err != nil:
+	var health string
+	if err := tx.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&health); err != nil {
 		return false, err
-	case id == 0 && stated == 0 && tables == 0:
-		return true, nil
-	case health != "ok":
-		return false, damage{errors.New(strings.Join(strings.Fields(health), " "))}
-	case id != applicationID:
-		return false, damage{msg.Errorf("it is a database of another kind")}
-	case stated != version:
-		return false, msg.Errorf("it has format %d and this program knows format %d; upgrade chanlun", stated, version)
 	}
-	return false, nil
+	if health != "ok" {
+		return false, database.Damage(errors.New(strings.Join(strings.Fields(health), " ")))
+	}
+	return format.Check(ctx, tx)
 }
 
 func (l *Ledger) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	_, damaged := errors.AsType[damage](err)
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		code := failure.Code() & 0xff // without the extended part
-		damaged = code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB
-	}
-	if damaged {
+	if database.IsDamage(err) {
 		return msg.Errorf("the trial ledger %s is damaged (%w); restore it, or move it aside and put the number of earlier trials in validation.trials", l.Path, err)
 	}
 	return msg.Errorf("cannot use the trial ledger %s: %w", l.Path, err)

@@ -13,23 +13,36 @@ import (
 // firstRound shuffles are run before looking whether more are needed. Each later round doubles the total.
 const firstRound = 4
 
+// A trade costs about as much as this many bars.
+const workPerTrade = 30
+
 // mostShuffles is the budget. Each is one less than a multiple of 20, so that p can be exactly 0.05.
 func (r *run) mostShuffles() int {
 	work := 0
 	for _, d := range r.datasets {
 		work += d.bars() * len(d.trials)
 	}
+	for i := range r.tracks {
+		work += workPerTrade * r.tracks[i].Trades
+	}
 	switch {
 	case r.Spec.Validation.Permutations > 0:
 		return r.Spec.Validation.Permutations
-	case work <= 2_000_000:
-		return 199
-	case work <= 5_000_000:
-		return 99
-	case work <= 50_000_000:
+	case work > 5_000_000 || !r.otherGatesPass():
+		return 19
+	case work > 1_000_000:
 		return 39
+	case work > 400_000:
+		return 99
 	}
-	return 19
+	return 199
+}
+
+// otherGatesPass reports whether the verdict still hangs on chance. If not, a coarse p will do.
+func (r *run) otherGatesPass() bool {
+	e := r.evidence
+	e.Chance = 0
+	return verify.Judge(e, "").Verdict == verify.Supported
 }
 
 // testChance repeats the whole sweep, choice included, on shuffled bars. The larger p of that and of

@@ -163,7 +163,7 @@ func TestAnEdgeIsSupportedAndNoiseIsNot(t *testing.T) {
 	}
 	for seed := range uint64(3) {
 		noise := must(Run(t.Context(), options(t, folder(t, data.SynthOptions{Bars: 1500, Seed: seed, Drift: 0.0005}), dialects)))
-		if test := noise.Chance.Shuffled; noise.Verdict == verify.Supported || test.Draws < 199 && test.P <= 0.05 {
+		if test := noise.Chance.Shuffled; noise.Verdict == verify.Supported || test.Draws < 19 && test.P <= 0.05 {
 			t.Errorf("seed %d: noise is %s, with p %v after %d shuffles", seed, noise.Verdict, test.P, test.Draws)
 		}
 	}
