@@ -13,6 +13,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/parallel"
 	"github.com/chanlun-go/chanlun/internal/universe"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
@@ -23,7 +24,7 @@ type entry struct {
 	bars  int
 	first int64 // the time from which it has bars both to draw on and to trade
 	input *job.Input
-	open  func(context.Context) (book, error)
+	open  func() (book, error)
 }
 
 // catalogue holds a sweep's inputs by hash. It is the [inputs] of tasks done in this process.
@@ -45,8 +46,8 @@ func (c *catalogue) content(_ context.Context, hash string) ([]byte, error) {
 	return c.contents[hash], nil
 }
 
-func (c *catalogue) book(ctx context.Context, hash string) (book, error) {
-	return c.books[hash].open(ctx)
+func (c *catalogue) book(_ context.Context, hash string) (book, error) {
+	return c.books[hash].open()
 }
 
 func (c *catalogue) addFile(path string) (*job.Input, error) {
@@ -73,7 +74,7 @@ func (c *catalogue) addSettings(trials []settings) (*job.Input, error) {
 }
 
 // addBook keeps b in memory, unless reread can get it again.
-func (c *catalogue) addBook(ctx context.Context, b book, reread func(context.Context) (book, error)) (*entry, error) {
+func (c *catalogue) addBook(b book, reread func() (book, error)) (*entry, error) {
 	input, err := job.NewInput(b.write)
 	if err != nil {
 		return nil, err
@@ -84,9 +85,9 @@ func (c *catalogue) addBook(ctx context.Context, b book, reread func(context.Con
 		e.infos = append(e.infos, s.Info)
 	}
 	if reread == nil {
-		e.open = func(context.Context) (book, error) { return b, nil }
+		e.open = func() (book, error) { return b, nil }
 	} else {
-		e.rereadWith(ctx, reread)
+		e.rereadWith(reread)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -100,9 +101,9 @@ func (c *catalogue) addBook(ctx context.Context, b book, reread func(context.Con
 	return e, nil
 }
 
-func (e *entry) rereadWith(ctx context.Context, reread func(context.Context) (book, error)) {
-	e.open = func(ctx context.Context) (book, error) {
-		b, err := reread(ctx)
+func (e *entry) rereadWith(reread func() (book, error)) {
+	e.open = func() (book, error) {
+		b, err := reread()
 		if err != nil {
 			return book{}, err
 		}
@@ -112,7 +113,7 @@ func (e *entry) rereadWith(ctx context.Context, reread func(context.Context) (bo
 		return b, nil
 	}
 	e.input.Write = func(w io.Writer) error {
-		b, err := e.open(ctx)
+		b, err := e.open()
 		if err != nil {
 			return err
 		}
@@ -146,7 +147,7 @@ func (c *catalogue) addPortfolio(ctx context.Context, s *spec.Spec, o universe.O
 	if err != nil {
 		return nil, err
 	}
-	e, err := c.addBook(ctx, book{series, tradeOn}, nil)
+	e, err := c.addBook(book{series, tradeOn}, nil)
 	return &dataset{books: []*entry{e}, skipped: skipped}, err
 }
 
@@ -158,18 +159,20 @@ func (c *catalogue) addEachSymbol(ctx context.Context, s *spec.Spec, o universe.
 	if s.Market.TradeOn != "" {
 		return nil, errTradeOn
 	}
-	files, err := data.Files(s.Data.Path)
-	if err != nil || len(files) == 0 {
-		return c.addPortfolio(ctx, s, o) // for its error
+	files, err := universe.Walk{Options: s.DataOptions(), Levels: s.Levels}.Groups()
+	if err != nil || len(files) < 2 {
+		// There is nothing to stream, and the plain load says best what is wrong.
+		series, skipped, err := universe.Load(ctx, s, o)
+		if err != nil {
+			return nil, err
+		}
+		books, err := c.addSymbols(series, nil)
+		return &dataset{books: books, skipped: skipped}, err
 	}
 	books, faults := make([][]*entry, len(files)), make([]error, len(files))
 	var done atomic.Int64
 	err = parallel.Each(ctx, len(files), func(_, i int) error {
-		one := *s
-		if one.Data.Path = files[i]; len(files) > 1 {
-			one.Market.Symbol = ""
-		}
-		books[i], faults[i] = c.addSymbols(ctx, &one)
+		books[i], faults[i] = c.addFiles(files[i], s.DataOptions())
 		if o.Progress(done.Add(1), int64(len(files))); o.SkipBad {
 			return nil
 		}
@@ -182,19 +185,31 @@ func (c *catalogue) addEachSymbol(ctx context.Context, s *spec.Spec, o universe.
 	return d, err
 }
 
-func (c *catalogue) addSymbols(ctx context.Context, oneFile *spec.Spec) (entries []*entry, err error) {
-	reread := func(ctx context.Context) (book, error) {
-		series, _, err := universe.Load(ctx, oneFile, universe.Options{})
+func (c *catalogue) addFiles(files []string, o data.Options) ([]*entry, error) {
+	reread := func() (book, error) {
+		series, err := data.LoadFiles(files, o)
 		return book{drawn: series}, err
 	}
-	whole, err := reread(ctx)
+	whole, err := reread()
+	if at := slices.IndexFunc(whole.drawn, func(s *data.Series) bool { return slices.Min(s.Low) <= 0 }); at >= 0 {
+		_, err = backtest.Run(backtest.DefaultConfig(), backtest.Feed{Series: whole.drawn[at]}) // for its refusal
+	}
+	if err != nil {
+		return nil, err
+	}
 	if len(whole.drawn) > 1 {
 		reread = nil
 	}
-	for i := 0; i < len(whole.drawn) && err == nil; i++ {
-		var e *entry
-		e, err = c.addBook(ctx, book{drawn: whole.drawn[i : i+1]}, reread)
-		entries = append(entries, e)
+	return c.addSymbols(whole.drawn, reread)
+}
+
+func (c *catalogue) addSymbols(series []*data.Series, reread func() (book, error)) (entries []*entry, err error) {
+	entries = make([]*entry, len(series))
+	for i := 0; i < len(series) && err == nil; i++ {
+		entries[i], err = c.addBook(book{drawn: series[i : i+1]}, reread)
 	}
-	return entries, err
+	if err != nil {
+		return nil, err
+	}
+	return entries, nil
 }

@@ -57,7 +57,7 @@ func (r *run) checkChosen() error {
 }
 
 func (r *run) check(e *entry, oneOfSeveral bool) (checked, error) {
-	b, err := e.open(r.ctx)
+	b, err := e.open()
 	if err != nil {
 		return checked{}, err
 	}

@@ -85,9 +85,12 @@ func isCost(key string) bool {
 func (r *run) countTrials() error {
 	trials, choices := make([]verify.Trial, len(r.grid)), map[string]bool{}
 	for _, d := range r.datasets {
-		infos := d.infos()
+		infos, name := d.infos(), ""
+		if len(d.books) > 1 {
+			name = "--each-symbol" // another strategy than the same rules on shared cash
+		}
 		for _, i := range d.trials {
-			t, m := verify.NewTrial(r.grid[i].spec, infos, ""), r.report.Trials[i].Metrics
+			t, m := verify.NewTrial(r.grid[i].spec, infos, name), r.report.Trials[i].Metrics
 			t.SawHeldOut, t.Trades, t.NetReturn, t.Sharpe = r.report.OutOfSample != nil, m.Trades, m.NetReturn, m.TimingSharpe
 			trials[i] = t
 			choices[strings.Join(slices.DeleteFunc(slices.Clone(r.grid[i].sets), func(set string) bool {

@@ -181,7 +181,7 @@ func (r *run) split() (err error) {
 	if len(r.datasets) == 1 && len(r.datasets[0].books) == 1 {
 		return nil
 	}
-	e, err := r.catalogue.addBook(r.ctx, book{drawn: []*data.Series{clock}}, nil)
+	e, err := r.catalogue.addBook(book{drawn: []*data.Series{clock}}, nil)
 	if err == nil {
 		r.clock = e.input
 	}
