@@ -220,6 +220,7 @@ func TestSymbolsInNames(t *testing.T) {
 	for name, want := range map[string]string{
 		"dir/sh600000_1d_raw.csv": "sh600000", "SH#601006.txt": "SH601006", "000001.XSHE.1m.csv": "000001.XSHE", "BRK.B.csv": "BRK.B",
 		"BTCUSDT-1m-2024-01.zip": "BTCUSDT", "XRP_USDT-1h.json.gz": "XRP_USDT", "30#RBL8.day": "RBL8", "cu2510.CSV": "cu2510", "600000.csv": "600000",
+		"akshare_daily_000021.csv": "000021", "prices_1d_aapl.csv": "prices_1d_aapl", "eth_1m_2024-01.csv": "eth",
 	} {
 		if got := SymbolFromName(name); got != want {
 			t.Errorf("%s gave %s", name, got)

@@ -12,8 +12,9 @@ import (
 var (
 	extensions = strings.Fields(".gz .zip .zst .bz2 .csv .tsv .txt .dat .json .jsonl .ndjson .xlsx .xlsm .xls .parquet .pq .arrow .arrows .ipc .feather .day .lc1 .lc5 .5 .01")
 	stockCode  = regexp.MustCompile(`(?i)(?:^|[^0-9a-z])((sh|sz|bj)[#._]?(\d{6})|(\d{6})[._](sh|sz|bj|ss|xshg|xshe|sse|szse))(?:$|[^0-9a-z])`)
-	// nameTail is a period or a date that follows the symbol in a file's name, and all after it.
-	nameTail  = regexp.MustCompile(`(?i)[-_ .](\d{1,3}(s|m|min|h|d|w|mo)|[mhd]\d{1,2}|daily|day|trades|aggtrades|ticks?|(19|20)\d\d(-?\d\d){0,2})([-_ .].*)?$`)
+	// A period or a date follows the symbol in a file's name, perhaps with more after it.
+	nameTail  = regexp.MustCompile(`(?i)(?:[-_ .](?:\d{1,3}(?:s|m|min|h|d|w|mo)|[mhd]\d{1,2}|daily|day|trades|aggtrades|ticks?|(?:19|20)\d\d(?:-?\d\d){0,2}))+([-_ .].*)?$`)
+	bareCode  = regexp.MustCompile(`^[-_ .](\d{6})$`)
 	exchanges = map[string]string{"ss": "sh", "xshg": "sh", "sse": "sh", "xshe": "sz", "szse": "sz"}
 )
 
@@ -33,10 +34,18 @@ func SymbolFromName(name string) string {
 	if _, code, found := strings.Cut(stem, "#"); found && code != "" { // TongDaXin puts a market's number first
 		stem = code
 	}
-	if tail := nameTail.FindStringIndex(stem); tail != nil && tail[0] > 0 {
-		return stem[:tail[0]]
+	tail := nameTail.FindStringSubmatch(stem)
+	if tail == nil || tail[0] == stem {
+		return stem
 	}
-	return stem
+	head, rest := strings.TrimSuffix(stem, tail[0]), tail[1]
+	if code := bareCode.FindStringSubmatch(rest); code != nil {
+		return code[1]
+	}
+	if rest != "" && head == strings.ToLower(head) && !strings.ContainsAny(head, "0123456789") {
+		return stem // as in prices_1d_aapl, where the head may be the same for every symbol
+	}
+	return head
 }
 
 // SameSymbol reports whether two spellings can name one symbol, as sh.600000, 600000.SH and 600000 do.

@@ -26,7 +26,7 @@ func readWorkbook(s source, archive *zip.Reader, o Options) (_ *Table, err error
 	if err != nil {
 		return nil, errDamaged("xlsx", err)
 	}
-	defer book.Close()
+	defer func() { _ = book.Close() }() // it only removes temporary files
 	sheets := book.GetSheetList()
 	if o.Sheet != "" {
 		if !slices.Contains(sheets, o.Sheet) {
@@ -92,7 +92,7 @@ func writeSheet(w *bufio.Writer, book *excelize.File, sheet string) error {
 	if err != nil {
 		return errDamaged("xlsx", err)
 	}
-	defer rows.Close()
+	defer func() { _ = rows.Close() }()
 	width := 0
 	for n := 0; rows.Next(); n++ {
 		cells, err := rows.Columns(excelize.Options{RawCellValue: true})
