@@ -267,7 +267,7 @@ func (n *noter) onEvents() {
 		msg.New("%s position(s) ran without a stop or target that the spec asks for, because the signal had no void price or ATR. Give it as a rate instead.", figure.Count(t.Unprotected)))
 	n.warn(t.Liquidations > 0, "liquidated",
 		msg.New("%s position(s) were liquidated by force for lack of margin. Lower account.size, or add a stop.", figure.Count(t.Liquidations)))
-	n.warn(slices.Min(n.found.Equity) <= 0, "ruined",
+	n.warn(n.borrows && slices.ContainsFunc(n.found.Equity, func(equity float64) bool { return equity <= 0 }), "ruined",
 		msg.New("Equity fell to zero or below, so the account would have owed money. Lower account.size."))
 	n.warn(t.Capped, "size-capped",
 		msg.New("Equity compounded beyond any real market, and positions stopped growing with it. Use a fixed size, or execution.volume_cap."))
