@@ -147,7 +147,7 @@ func (r *replay) readsPrices(ctx context.Context, s *data.Series, on func(*data.
 // backtest trades the signals as they were seen, and puts the verdict and its findings in report.
 func (f findings) backtest(ctx context.Context, report *Report) (err error) {
 	report.Backtest, err = verify.Run(ctx, verify.Input{
-		Spec: f.Spec, Series: []*data.Series{f.Series}, Name: f.Command.Line, Ledger: f.Ledger, Lang: string(f.Lang),
+		Spec: f.Spec, Series: []*data.Series{f.Series}, Name: f.Command.identity(), Ledger: f.Ledger, Lang: string(f.Lang),
 		Signals:       func(*data.Series) ([]backtest.Signal, error) { return report.Live, nil },
 		SignalsCausal: f.reading.shown,
 	})

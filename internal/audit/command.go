@@ -5,12 +5,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/chanlun-go/chanlun/internal/job"
 	"github.com/chanlun-go/chanlun/internal/msg"
 )
 
@@ -60,6 +62,21 @@ func ParseCommand(line string) (Command, error) {
 		return Command{}, msg.Errorf("--cmd needs a program and {} for the file of bars, as in 'python signals.py {}'")
 	}
 	return Command{line, words}, nil
+}
+
+// identity is the command and the content of the files that it names, so that in the trial ledger
+// an edited script is another strategy.
+func (c Command) identity() string {
+	name := c.Line
+	for _, word := range c.words {
+		if info, err := os.Stat(word); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if file, err := job.FileInput(word); err == nil {
+			name += " #" + file.Hash[:8]
+		}
+	}
+	return name
 }
 
 // crash is a run that ended with a failing exit status.

@@ -59,6 +59,23 @@ func TestTheTokenAndTheCertificateAreChecked(t *testing.T) {
 	}
 }
 
+func TestAWorkerThatIsNoLongerLetInStops(t *testing.T) {
+	t.Parallel()
+	o := ServerOptions{Listen: "127.0.0.1:0", Dir: t.TempDir()}
+	server, err := Serve(o)
+	check(t, err)
+	worker := Worker{Conn: dial(t, server.URL, testBuild), Slots: 1}
+	err = worker.Run(t.Context(), func() {
+		server.Stop()
+		o.Listen, o.Token = strings.TrimPrefix(server.URL, "nats://"), "new"
+		server, err = Serve(o)
+		check(t, err)
+	})
+	if server.Stop(); err == nil {
+		t.Error("it stopped without saying why")
+	}
+}
+
 func TestABusyPortIsReported(t *testing.T) {
 	address := strings.TrimPrefix(serve(t, ServerOptions{}), "nats://")
 	if _, err := Serve(ServerOptions{Listen: address, Dir: t.TempDir()}); !strings.Contains(fmt.Sprint(err), "could not start") {

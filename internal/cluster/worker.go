@@ -47,6 +47,9 @@ func (w *Worker) Run(ctx context.Context, ready func()) error {
 		slots.Go(func() { w.take(ctx, consumer) })
 	}
 	slots.Wait()
+	if ctx.Err() == nil { // the connection gave up, as when the server comes back with another token
+		return msg.Errorf("the connection to the cluster is lost")
+	}
 	_ = w.Conn.nats.FlushTimeout(lease / 6)
 	return nil
 }
@@ -62,7 +65,7 @@ func (w *Worker) join(ctx context.Context) (jetstream.Consumer, error) {
 
 // take asks for one task at a time, so that none waits behind another while a worker is idle.
 func (w *Worker) take(ctx context.Context, consumer jetstream.Consumer) {
-	for ctx.Err() == nil {
+	for ctx.Err() == nil && !w.Conn.nats.IsClosed() {
 		brief, cancel := context.WithTimeout(ctx, lease/2)
 		task, err := consumer.Next(jetstream.FetchContext(brief))
 		cancel()
