@@ -72,29 +72,28 @@ type reading struct {
 }
 
 func (r reading) layout(table string) (title msg.Text, header []string, row func(*item) []string) {
-	say := r.lang.Sprintf
-	from, to, on := say("from"), say("to"), say("built on")
+	from, to, on := r.lang.Sprintf("from"), r.lang.Sprintf("to"), r.lang.Sprintf("built on")
 	leg := func(o *item) []string {
 		return []string{r.lang.Of(way(o)), r.when(o.From), r.when(o.To), Price(o.FromPrice) + " → " + Price(o.Price)}
 	}
-	legHeader := []string{say("direction"), from, to, say("price")}
+	legHeader := []string{r.lang.Sprintf("direction"), from, to, r.lang.Sprintf("price")}
 	switch table {
 	case "strokes":
 		return msg.New("strokes"), legHeader, leg
 	case "segments":
 		return msg.New("segments"), legHeader, leg
 	case "higher_segments":
-		return msg.New("segments of segments"), append(legHeader, say("tier")), func(o *item) []string { return append(leg(o), o.On.String()) }
+		return msg.New("segments of segments"), append(legHeader, r.lang.Sprintf("tier")), func(o *item) []string { return append(leg(o), o.On.String()) }
 	case "pivots":
-		return msg.New("pivots"), []string{on, from, to, "ZD", "ZG", "DD", "GG", say("legs")}, func(o *item) []string {
+		return msg.New("pivots"), []string{on, from, to, "ZD", "ZG", "DD", "GG", r.lang.Sprintf("legs")}, func(o *item) []string {
 			return []string{r.tier(o), r.when(o.From), r.when(o.To), Price(o.ZD), Price(o.ZG), Price(o.Low), Price(o.High), fmt.Sprint(o.Count)}
 		}
 	case "trends":
-		return msg.New("trend types"), []string{on, say("type"), from, to, say("pivots")}, func(o *item) []string {
+		return msg.New("trend types"), []string{on, r.lang.Sprintf("type"), from, to, r.lang.Sprintf("pivots")}, func(o *item) []string {
 			return []string{r.tier(o), r.lang.Of(trend(o)), r.when(o.From), r.when(o.To), fmt.Sprint(o.Count)}
 		}
 	case "points":
-		return msg.New("buy and sell points"), []string{on, say("kind"), say("drawn at"), say("price")}, func(o *item) []string {
+		return msg.New("buy and sell points"), []string{on, r.lang.Sprintf("kind"), r.lang.Sprintf("drawn at"), r.lang.Sprintf("price")}, func(o *item) []string {
 			return []string{r.tier(o), r.lang.Of(KindName(o.Kind)), r.when(o.To), Price(o.Price)}
 		}
 	}

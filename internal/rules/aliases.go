@@ -4,7 +4,7 @@ package rules
 var aliases = map[string]string{
 	"买点": "buy", "一买": "buy1", "盘背买": "buy1p", "类一买": "buy1p", "二买": "buy2", "类二买": "buy2s", "三买": "buy3",
 	"卖点": "sell", "一卖": "sell1", "盘背卖": "sell1p", "类一卖": "sell1p", "二卖": "sell2", "类二卖": "sell2s", "三卖": "sell3",
-	"同级买": "buy_same", "同级卖": "sell_same", "底分型": "bottom", "顶分型": "top",
+	"同级别买": "buy_same", "同级别卖": "sell_same", "底分型": "bottom", "顶分型": "top",
 	"区间套买": "nested_buy", "区间套卖": "nested_sell", "级别": "level", "距": "since",
 
 	"笔": "stroke", "线段": "segment", "中枢": "pivot", "走势": "trend", "买卖点": "point", "升级中枢": "upgraded",

@@ -116,22 +116,21 @@ func (r *Result) JSON(lang msg.Lang) any {
 
 // Document returns the result for reading, with what needs action first.
 func (r *Result) Document(lang msg.Lang) *outline.Document {
-	say := lang.Sprintf
-	doc := &outline.Document{Title: say("Scan of %s symbols, up to %v", figure.Count(r.Symbols), r.Latest)}
+	doc := &outline.Document{Title: lang.Sprintf("Scan of %s symbols, up to %v", figure.Count(r.Symbols), r.Latest)}
 	if r.Held > 0 {
-		r.addExits(doc.Section("exits", say("Exits that are due: %d of %d holdings", len(r.Exits), r.Held)), lang)
+		r.addExits(doc.Section("exits", lang.Sprintf("Exits that are due: %d of %d holdings", len(r.Exits), r.Held)), lang)
 	}
-	title := say("Signals on the latest bar: %d", len(r.Signals))
+	title := lang.Sprintf("Signals on the latest bar: %d", len(r.Signals))
 	if r.Since != "" {
-		title = say("Signals since %s: %d", r.Since, len(r.Signals))
+		title = lang.Sprintf("Signals since %s: %d", r.Since, len(r.Signals))
 	}
 	signals := doc.Section("signals", title)
 	if r.addRows(signals, r.Signals, lang); len(r.Signals) > 0 {
-		signals.Text(say("A signal can be traded at the next open at the earliest. \"Later withdrawn\" is the share of that kind that left the chart again, over the whole history of these symbols."))
+		signals.Text(lang.Sprintf("A signal can be traded at the next open at the earliest. \"Later withdrawn\" is the share of that kind that left the chart again, over the whole history of these symbols."))
 	}
-	r.addRows(doc.Section("notices", say("Earlier signals withdrawn or broken: %d", len(r.Notices))), r.Notices, lang)
+	r.addRows(doc.Section("notices", lang.Sprintf("Earlier signals withdrawn or broken: %d", len(r.Notices))), r.Notices, lang)
 	if len(r.Stale) > 0 {
-		t := doc.Section("stale", say("Stale or suspended: %d", len(r.Stale))).Table(say("symbol"), say("last bar"), say("file"))
+		t := doc.Section("stale", lang.Sprintf("Stale or suspended: %d", len(r.Stale))).Table(lang.Sprintf("symbol"), lang.Sprintf("last bar"), lang.Sprintf("file"))
 		for _, s := range r.Stale {
 			t.Add(s.Symbol, s.Last.String(), s.File)
 		}
@@ -143,14 +142,14 @@ func (r *Result) addRows(section *outline.Section, rows []Row, lang msg.Lang) {
 	if len(rows) == 0 {
 		return
 	}
-	say := lang.Sprintf
-	t := section.Table(say("symbol"), say("level"), say("action"), say("kind"), say("seen"), say("close"), say("void price"), say("later withdrawn"), say("status"))
+	t := section.Table(lang.Sprintf("symbol"), lang.Sprintf("level"), lang.Sprintf("action"), lang.Sprintf("kind"),
+		lang.Sprintf("seen"), lang.Sprintf("close"), lang.Sprintf("void price"), lang.Sprintf("later withdrawn"), lang.Sprintf("status"))
 	rows = slices.Clone(rows)
 	slices.SortStableFunc(rows, entriesFirst)
 	for _, w := range rows {
 		rate := "-"
 		if counts := r.Rates[w.Class]; counts.Settled > 0 {
-			rate = say("%s of %s", figure.Percent(counts.Share()), figure.Count(counts.Settled))
+			rate = lang.Sprintf("%s of %s", figure.Percent(counts.Share()), figure.Count(counts.Settled))
 		}
 		t.Add(w.Symbol, w.Level.String(), lang.Of(actionName(w.Action)), lang.Of(listing.KindName(w.Kind)), w.Seen.String(),
 			listing.Price(w.Close), w.voidPrice(), rate, lang.Of(w.status()))
@@ -164,9 +163,9 @@ func entriesFirst(a, b Row) int {
 }
 
 func (r *Result) addExits(section *outline.Section, lang msg.Lang) {
-	say := lang.Sprintf
 	if len(r.Exits) > 0 {
-		t := section.Table(say("symbol"), say("action"), say("why"), say("due since"), say("close"), say("entry signal"))
+		t := section.Table(lang.Sprintf("symbol"), lang.Sprintf("action"), lang.Sprintf("why"),
+			lang.Sprintf("due since"), lang.Sprintf("close"), lang.Sprintf("entry signal"))
 		for _, w := range r.Exits {
 			entry := "-"
 			if w.Kind != backtest.NoKind {
@@ -176,7 +175,7 @@ func (r *Result) addExits(section *outline.Section, lang msg.Lang) {
 		}
 	}
 	for _, p := range r.Unchecked {
-		section.Lead(say("%s was not checked: %v", p.Symbol, p.Err))
+		section.Lead(lang.Sprintf("%s was not checked: %v", p.Symbol, p.Err))
 	}
 }
 

@@ -2,6 +2,7 @@ package backtest
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/chanlun-go/chanlun/internal/indicator"
@@ -19,7 +20,11 @@ type reader struct {
 	plan      Plan
 	past      Past
 	atr       int // the trigger level's column for Signal.ATR, or 0
-	chunk     structure.Chunk
+
+	// wants holds, by layer and type, the kinds of event that can matter.
+	wants  [16][4]kindSet
+	chunk  structure.Chunk
+	picked []int32 // those of the chunk's events
 }
 
 func newReader(info data.Info, periods []data.Period, rec Recording, st Strategy, plan Plan) (*reader, error) {
@@ -29,6 +34,7 @@ func newReader(info data.Info, periods []data.Period, rec Recording, st Strategy
 	for _, kind := range plan.Kinds {
 		wanted |= 1 << kind
 	}
+	r.chooseEvents(wanted)
 	for i, period := range periods {
 		tier := rec.PointsOn.Tier()
 		r.past.levels = append(r.past.levels, &View{
@@ -42,6 +48,31 @@ func newReader(info data.Info, periods []data.Period, rec Recording, st Strategy
 		r.atr = r.past.bars.addLine(indicator.ATR, [3]int{rec.ATRPeriod})
 	}
 	return r, cmp.Or(r.addIndicators(), r.addOutlooks())
+}
+
+func (r *reader) chooseEvents(wanted kindSet) {
+	const all = ^kindSet(0)
+	for _, layer := range []structure.Layer{structure.LayerPoint, structure.LayerEnd, structure.LayerBreak} {
+		r.wants[layer] = [4]kindSet{wanted, wanted, wanted, wanted}
+	}
+	r.wants[structure.LayerStroke][structure.Formed], r.wants[structure.LayerSegment][structure.Formed] = all, all
+	for layer := structure.LayerStroke; r.plan.Chart && layer <= structure.LayerBreak; layer++ {
+		if layer != structure.LayerEnd {
+			r.wants[layer] = [4]kindSet{all, all, all, all}
+		}
+	}
+}
+
+// pick returns the indices of the events that can matter. It has no branch to mispredict.
+func (r *reader) pick(events []structure.Event) []int32 {
+	r.picked = slices.Grow(r.picked[:0], len(events))[:len(events)]
+	picked, n := r.picked, 0
+	for i := range events {
+		e := &events[i]
+		picked[n] = int32(i)
+		n += int(r.wants[e.Layer&15][e.Type&3] >> (e.Kind & 31) & 1)
+	}
+	return picked[:n]
 }
 
 func (r *reader) addOutlooks() (err error) {
@@ -86,15 +117,15 @@ func (r *reader) read(chunk structure.Chunk, dst []Signal) []Signal {
 	for _, v := range r.past.levels {
 		v.feed(chunk)
 	}
-	events, views := chunk.Events, r.past.levels
+	events, picked, views := chunk.Events, r.pick(chunk.Events), r.past.levels
 	next, end := int32(chunk.First), int32(chunk.First+chunk.Bars.Len())
-	for i := 0; i < len(events); {
-		bar, fired := events[i].Bar, false
+	for i := 0; i < len(picked); {
+		bar, fired := events[picked[i]].Bar, false
 		if !r.plan.Quiet {
 			dst, next = r.decideUntil(next, bar, dst), bar
 		}
-		for ; i < len(events) && events[i].Bar == bar; i++ {
-			e := &events[i]
+		for ; i < len(picked) && events[picked[i]].Bar == bar; i++ {
+			e := &events[picked[i]]
 			v := views[e.Level]
 			if r.plan.Chart {
 				v.chart.apply(e)

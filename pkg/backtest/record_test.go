@@ -2,6 +2,7 @@ package backtest_test
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/chanlun-go/chanlun/internal/atomicfile"
 	"github.com/chanlun-go/chanlun/internal/rules"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
@@ -289,6 +291,30 @@ func TestASavedRecorderIsSmallAndKeepsToItsRules(t *testing.T) {
 	if err := other.UnmarshalBinary(saved); err == nil || !strings.Contains(err.Error(), "other rules") {
 		t.Errorf("got %v", err)
 	}
+}
+
+// To write the fixture for a new format, remove it and run this test.
+func TestARecorderSavedInFormat1StillOpens(t *testing.T) {
+	const fixture, cut = "testdata/recorder.v1", 1517
+	s, r := syntheticMinutes(t, 3000, 4), backtest.DefaultRecording()
+	r.Levels, r.Structure.UnfinishedBar, r.Confirm = []data.Period{data.Minute, 5 * data.Minute}, "provisional", backtest.ConfirmStroke
+	strategy, _ := rules.Compile(rules.Source{EnterLong: `buy and rsi(6) > 30 or nested_buy("5m")`, ExitLong: `top and level("5m").stroke.up`}, r)
+	fresh, _ := backtest.NewRecorder(s.Info, r, strategy())
+	fresh.Run(s.Columns.Slice(0, cut), nil)
+	saved, err := os.ReadFile(fixture)
+	if err != nil {
+		saved, _ = fresh.MarshalBinary()
+		t.Fatalf("the fixture was missing, and has been written (%v)", atomicfile.Write(fixture, func(w io.Writer) error {
+			_, err := w.Write(saved)
+			return err
+		}))
+	}
+	restored, _ := backtest.NewRecorder(s.Info, r, strategy())
+	if err := restored.UnmarshalBinary(saved); err != nil {
+		t.Fatal(err)
+	}
+	rest := s.Columns.Slice(cut, s.Len())
+	sameSignals(t, "after restoring", restored.Run(rest, nil), fresh.Run(rest, nil))
 }
 
 func TestReadSignals(t *testing.T) {

@@ -79,7 +79,9 @@ func (v *level) show(e Event, now int32) {
 // retract previews b into draft.next, and takes back what is shown and not in it.
 func (v *level) retract(b Bar, now int32) {
 	d := v.draft
-	d.next = outcome(d.next[:0], v.engine.Preview(b))
+	if d.next = d.next[:0]; v.engine.mayTurn(b) {
+		d.next = outcome(d.next, v.engine.Preview(b))
+	}
 	revised := slices.ContainsFunc(d.Shown, func(shown Event) bool {
 		i := find(d.next, &shown)
 		return shown.Type == Formed && (i < 0 || !sameObject(&shown, &d.next[i]))
@@ -97,9 +99,18 @@ func (v *level) retract(b Bar, now int32) {
 		}
 		d.Shown = slices.Delete(d.Shown, i, i+1)
 	}
-	if revised {
+	if revised && len(d.next) > 0 {
 		d.next = outcome(d.next[:0], v.engine.Preview(b))
 	}
+}
+
+// mayTurn reports whether b would complete a fractal, without which nothing forms or moves.
+func (e *Engine) mayTurn(b Bar) bool {
+	c := &e.state.Candle
+	if c.Side == up {
+		return b.High < c.Range.high() && b.Low < c.Range.low()
+	}
+	return b.High > c.Range.high() && b.Low > c.Range.low()
 }
 
 // retire keeps a voided object's ID from being used again.

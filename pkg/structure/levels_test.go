@@ -71,7 +71,7 @@ func TestALevelIsTheEngineOnItsOwnBars(t *testing.T) {
 func TestLevelsKeepThePromisesUnderEveryVariant(t *testing.T) {
 	revisions := 0
 	for i, v := range variants(12) {
-		s := minutes(t, uint64(i), 4000, 7*(i%2))
+		s := minutes(t, uint64(i), 3000, 7*(i%2))
 		settled, drafts := newLevels(t, s, v.rules, "ignore"), newLevels(t, s, v.rules, "provisional")
 		var want, got [3]Chart
 		t.Run(v.name, func(t *testing.T) {
@@ -91,7 +91,9 @@ func TestLevelsKeepThePromisesUnderEveryVariant(t *testing.T) {
 						revisions++
 					}
 				}
-				if _, open := chunk.Unfinished(2); !open && bar%7 == 0 {
+				if open, ok := chunk.Unfinished(2); ok && bar%5 == 0 {
+					checkPreviewShown(t, settled.levels[2].engine.Preview(engineBar(open.Bar)), drafts.levels[2].draft.Shown)
+				} else if !ok && bar%7 == 0 {
 					sameCharts(t, &got[2], &want[2])
 					checkReferences(t, &got[2])
 				}
@@ -101,6 +103,12 @@ func TestLevelsKeepThePromisesUnderEveryVariant(t *testing.T) {
 	}
 	if revisions < 1000 {
 		t.Errorf("only %d objects were revised", revisions)
+	}
+}
+
+func checkPreviewShown(t *testing.T, preview, shown []Event) {
+	if want := outcome(nil, preview); len(want) != len(shown) {
+		t.Fatalf("the unfinished bar draws\n%+v\nand this is shown:\n%+v", want, shown)
 	}
 }
 
