@@ -62,7 +62,7 @@ func (r *run) check(e *entry, oneOfSeveral bool) (checked, error) {
 		return checked{}, err
 	}
 	s := *r.grid[r.report.Chosen].spec
-	if r.clock != nil { // a share would fall on another day in each book
+	if r.clock != nil || b.tradeOn != nil { // a share would fall on another day in each series
 		s.Validation.OutOfSample = spec.Split{Date: r.report.Data.HeldOutFrom}
 	}
 	if oneOfSeveral {

@@ -192,6 +192,8 @@ func (r *run) weighSelection() error {
 	r.evidence.DeflatedSharpe = out.DeflatedSharpe
 	overfitting, err := stats.CSCV(r.ctx, timing, pboBlocks)
 	switch out.PBO = verify.Number(overfitting.PBO); {
+	case len(timing) > 1 && !slices.ContainsFunc(timing, func(c []float64) bool { return !slices.Equal(c, timing[0]) }):
+		r.risk("no-difference", "Every trial gave the same daily returns, so there was nothing to choose between. Check that the varied keys bear on these rules.")
 	case out.PBO >= 0.5:
 		r.risk("overfitting", "In %s of %s ways of halving the days, the best trial of one half was no better than the median in the other: choosing among these settings is no better than picking at random. Vary fewer, and only those with a reason.",
 			figure.Percent(out.PBO), figure.Count(len(overfitting.Splits)))

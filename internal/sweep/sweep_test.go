@@ -274,8 +274,8 @@ func TestLittleOrNothingToJudge(t *testing.T) {
 		r := must(Run(t.Context(), o))
 		encode(r)
 		must(0, errors.Join(r.Outline().WriteText(io.Discard, false), r.WriteTrials(io.Discard)))
-		if r.Verdict != verify.Insufficient {
-			t.Errorf("got %s", r.Verdict)
+		if r.Verdict != verify.Insufficient || has(r.Risks, "overfitting") {
+			t.Errorf("got %s, with the risks %v", r.Verdict, r.Risks)
 		}
 	}
 }
