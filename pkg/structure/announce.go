@@ -96,18 +96,17 @@ func (e *Engine) withdraw(shown *Event, why Reason) {
 func (e *Engine) reread(t *tier, from int32) {
 	t.Readings.cut(from)
 	e.found = e.found[:0]
-	for n, end := from, t.Turns.end(); n < end; n++ {
-		r := t.Readings.add()
-		if n == 0 {
-			r.start(t)
-			continue
-		}
-		*r = *t.Readings.at(n - 1)
-		r.read(t, n, &e.dialect, &e.found)
+	if from == 0 && t.Turns.end() > 0 {
+		t.Readings.add().start(t)
 	}
-	if from == 0 || t.Readings.last().Pivot.Stamp != t.PivotStamp {
+	for n := t.Readings.end(); n < t.Turns.end(); n++ {
+		t.Readings.repeat().read(t, n, &e.dialect, &e.found)
+	}
+	if from == 0 {
 		e.showAllPivots(t, from)
-	} else if p := &t.Readings.last().Pivot; p.Number > 0 {
+	} else if p := &t.Readings.last().Pivot; p.Stamp != t.PivotStamp {
+		e.showAllPivots(t, from)
+	} else if p.Number > 0 {
 		e.showGrowth(t, p)
 	}
 }
@@ -130,18 +129,21 @@ func (e *Engine) showAllPivots(t *tier, from int32) {
 	var count int32
 	for n, end := max(from-1, 0), t.Turns.end(); n < end; n++ {
 		if p := &t.Readings.at(n).Pivot; p.Number > 0 && (n == end-1 || t.Readings.at(n+1).Pivot.Number != p.Number) {
-			count = p.Number
-			e.showPivot(t, p)
-			e.showTrends(t, p, n == end-1)
+			if count = p.Number; count > t.Pivots.Final || n == end-1 {
+				e.showPivot(t, p)
+				e.showTrends(t, p, n == end-1)
+			}
 		}
 	}
 	if count == 0 {
 		e.limit(&t.Trends, 0)
 		t.PivotStamp = 0
 	}
-	e.limit(&t.Expansions, count)
-	e.limit(&t.Upgrades, count)
-	e.limit(&t.Pivots, count)
+	if count < t.Pivots.Shown.end() {
+		e.limit(&t.Expansions, count)
+		e.limit(&t.Upgrades, count)
+		e.limit(&t.Pivots, count)
+	}
 }
 
 // showPivot announces a pivot, and those one level up that it makes.
@@ -215,5 +217,7 @@ func (e *Engine) settle(t *tier, final int32) {
 			e.finish(&t.Trends, before.Number-1)
 		}
 	}
-	e.finishPoints(&t.Points, final)
+	if len(t.Points) > 0 && t.Points[0].Turn < final {
+		e.finishPoints(&t.Points, final)
+	}
 }

@@ -1,7 +1,5 @@
 package structure
 
-import "math"
-
 // batchSize is the number of bars that Run takes in at a time: a power of two, small enough for
 // the scratch to stay in the processor's first cache.
 const batchSize = 512
@@ -22,11 +20,6 @@ type batch struct {
 
 // rawRange holds the bits of a low and a high that are not negative, which order as the prices do.
 type rawRange [2]int64
-
-const signBit = math.MinInt64
-
-func bitsOf(price float64) int64 { return int64(math.Float64bits(price)) }
-func priceOf(bits int64) float64 { return math.Float64frombits(uint64(bits)) }
 
 func (r *rawRange) band() band { return band{priceOf(r[down] ^ signBit), priceOf(r[up])} }
 
@@ -64,32 +57,36 @@ func (b *batch) mergeAll(falling int64, number int32, count int) (fractals int, 
 	return fractals, number
 }
 
-// measureAll advances MACD and records its areas after each bar.
-func (b *batch) measureAll(g *gauge, closes []float64) {
-	m := &g.MACD
+// gatherAndMeasure is gather, and also advances MACD and records its areas after each bar. Each step
+// of an average waits for the one before, and the copying fits into that wait.
+func (b *batch) gatherAndMeasure(g *gauge, highs, lows, closes []float64) bool {
+	m, signs := &g.MACD, b.candles[0][down]|b.candles[0][up]
 	fast, slow, dea, below, above := m.Fast, m.Slow, m.DEA, g.Total.Force[down], g.Total.Force[up]
 	toFast, toSlow, toDEA := m.Weights[0], m.Weights[1], m.Weights[2]
-	areas := b.areas[1:][:len(closes)]
+	candles, areas, highs, lows := b.candles[1:][:len(closes)], b.areas[1:][:len(closes)], highs[:len(closes)], lows[:len(closes)]
 	for i, price := range closes {
 		fast, slow = smooth(fast, price, toFast), smooth(slow, price, toSlow)
 		dea = smooth(dea, fast-slow, toDEA)
 		below, above = addArea(below, above, fast-slow-dea)
 		areas[i][down], areas[i][up] = below, above
+		low := bitsOf(lows[i])
+		candles[i][up], candles[i][down] = bitsOf(highs[i]), low
+		signs |= low
 	}
-	m.Fast, m.Slow, m.DEA, g.Total.Force = fast, slow, dea, [2]float64{below, above}
+	if signs >= 0 {
+		m.Fast, m.Slow, m.DEA, g.Total.Force = fast, slow, dea, [2]float64{below, above}
+	}
+	return signs >= 0
 }
 
 // runBatch takes in up to batchSize bars by the fast path, and reports false, having done nothing, if they do not suit it.
 func (e *Engine) runBatch(highs, lows, closes []float64) bool {
 	b, c := e.batch, &e.state.Candle
 	b.candles[0], b.areas[0] = rawRange{bitsOf(c.Range.low()), bitsOf(c.Range.high())}, c.Mark.Force
-	if !b.gather(highs, lows) {
+	if e.measures && !b.gatherAndMeasure(&e.state.Gauge, highs, lows, closes) || !e.measures && !b.gather(highs, lows) {
 		return false
 	}
 	fractals, number := b.mergeAll(int64(c.Side)-1, c.Number, len(highs))
-	if e.measures {
-		b.measureAll(&e.state.Gauge, closes)
-	}
 	b.highs, b.lows, b.first, b.checked = highs, lows, e.state.Bars, 0
 	e.judgeAll(b, fractals)
 	e.state.Bars += int32(len(highs))
@@ -108,6 +105,8 @@ func (e *Engine) runBatch(highs, lows, closes []float64) bool {
 func (b *batch) extreme(last int, s side) int {
 	const mask = len(b.candles) - 1
 	tip := b.candles[last&mask][s&1]
+	// Most candles have one bar or two. Taking the first step without a branch makes the loop predictable.
+	last += int(maskOf(b.candles[(last-1)&mask][s&1] == tip) & maskOf(last > 0))
 	for last > 0 && b.candles[(last-1)&mask][s&1] == tip {
 		last--
 	}
@@ -161,12 +160,9 @@ func (e *Engine) stepPlain(b *Bar) {
 	c.Number -= int32(above | below)
 	c.Range[up], c.Range[down] = priceOf(high-dh&(dh>>63^now)), priceOf((low-dl&(dl>>63^now))^signBit)
 	leads, mark := (dh&^now|-dl&now)>>63, &c.Mark.Force
-	c.Extreme ^= (c.Extreme ^ e.now) & int32(leads)
+	c.Extreme = chooseInt(leads, e.now, c.Extreme)
 	mark[down], mark[up] = choose(leads, total[down], mark[down]), choose(leads, total[up], mark[up])
 }
-
-// choose returns a if mask is -1, and b if it is 0.
-func choose(mask int64, a, b float64) float64 { return priceOf(bitsOf(b) ^ (bitsOf(a)^bitsOf(b))&mask) }
 
 // catchUp compares the batch's bars before the current one with the watched prices. Those change
 // only with the strokes, so this is put off until the strokes are about to.
@@ -181,13 +177,17 @@ func (e *Engine) checkBatch(b *batch) {
 	highs := b.highs[:now-b.first]
 	lows := b.lows[:len(highs)]
 	floor, ceiling := w.limits.low(), w.limits.high()
-	for i := b.checked; i < len(highs); i++ {
-		if lows[i] <= floor || highs[i] >= ceiling {
-			e.now = b.first + int32(i)
-			candle := b.candles[i+1].band()
-			e.checkPrices(&band{-lows[i], highs[i]}, &candle)
-			floor, ceiling = w.limits.low(), w.limits.high()
+	for i := b.checked; ; i++ {
+		for uint(i) < uint(len(highs)) && lows[i] > floor && highs[i] < ceiling {
+			i++
 		}
+		if i >= len(highs) {
+			break
+		}
+		e.now = b.first + int32(i)
+		candle := b.candles[i+1].band()
+		e.checkPrices(&band{-lows[i], highs[i]}, &candle)
+		floor, ceiling = w.limits.low(), w.limits.high()
 	}
 	b.checked, e.now = len(highs), now
 }

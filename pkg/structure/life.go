@@ -96,8 +96,8 @@ func (t *tier) stillFinds(p *livePoint, found []finding) bool {
 
 func (e *Engine) formPoint(t *tier, points *[]livePoint, f *finding) {
 	point, recent := extend(points), t.recent(f.turn)
-	*point = livePoint{Turn: f.turn}
-	event, end := &point.Event, recent.now()
+	event, end := e.next(), recent.now()
+	point.Turn, point.Confirmed = f.turn, false
 	event.setLeg(t.On, recent.ago(1), end)
 	event.Layer, event.Kind, event.Leg = f.kind.layer(), f.kind, end.Leg
 	event.ID, event.Strength, event.Against = e.newID(event.Layer), f.strength, f.against
@@ -108,7 +108,7 @@ func (e *Engine) formPoint(t *tier, points *[]livePoint, f *finding) {
 		event.Count, point.Confirmed = 1, true
 		e.state.Watch.guard(event)
 	}
-	e.emit(event, Formed)
+	point.Event = *event
 }
 
 // confirm starts to watch for the breaks of the points, from a turn on, whose next leg has formed.
@@ -141,7 +141,9 @@ func (e *Engine) finishPoints(points *[]livePoint, final int32) {
 			e.emit(&list[done].Event, Final)
 		}
 	}
-	if done > 0 {
-		*points = list[:copy(list, list[done:])]
+	if *points = list[:len(list)-done]; done > 0 {
+		for i := range *points { // nearly always too few to be worth a call to copy
+			list[i] = list[i+done]
+		}
 	}
 }

@@ -97,9 +97,8 @@ func (r *reading) readLeg(t *tier, recent *recentTurns, n int32, d *dialect) (th
 }
 
 func (x *extreme) include(t *turn) {
-	if t.Tip > x.Tip {
-		x.Bar, x.Tip = t.Bar, t.Tip
-	}
+	further := maskOf(t.Tip > x.Tip)
+	x.Bar, x.Tip = chooseInt(further, t.Bar, x.Bar), choose(further, t.Tip, x.Tip)
 }
 
 // extend makes members of the legs up to turn n.
@@ -110,11 +109,11 @@ func (p *pivot) extend(t *tier, recent *recentTurns, n int32, d *dialect) {
 	}
 	p.Last, p.To, p.EarlierOuter = n, now.Bar, p.Outer
 	legs := n - p.First
-	if (legs&1 == 1 || p.Joined) && (now.Range[down] > p.Outer[down] || now.Range[up] > p.Outer[up]) {
-		p.Outer.widen(&now.Range)
-		if p.Relation != Expansion {
-			p.relate(t, &d.pivots[t.On])
-		}
+	counts := -int64(legs&1) | maskOf(p.Joined) // only odd legs set the outer range
+	p.Outer[down] = choose(counts&maskOf(now.Range[down] > p.Outer[down]), now.Range[down], p.Outer[down])
+	p.Outer[up] = choose(counts&maskOf(now.Range[up] > p.Outer[up]), now.Range[up], p.Outer[up])
+	if p.Relation != Expansion {
+		p.relate(t, &d.pivots[t.On])
 	}
 	if legs == upgradeLegs && !p.Joined {
 		t.origin(p).Higher.group(recent)

@@ -28,7 +28,7 @@ type chain struct {
 	Tip      float64 // of the first point
 	Height   float64 // of the leg that rose from it
 	Second   band    // the range of the second point's leg
-	Intact   bool    // there was a first point, and no turn has passed it
+	Intact   bool    // there was a first point, and no turn has passed it; kept for third_needs_first
 	Narrowed bool    // Second has been cut to its overlap with the first look-alike
 }
 
@@ -57,11 +57,13 @@ func (r *reading) start(t *tier) {
 func (r *reading) read(t *tier, n int32, d *dialect, found *findings) {
 	recent := t.recent(n)
 	now, before := recent.now(), len(*found)
-	if n > 2 && now.Tip >= recent.ago(2).Tip {
+	if now.Tip >= recent.ago(2).Tip && n > 2 {
 		r.firstClass(t, recent, n, d, found)
 	}
 	isFirst, chain := len(*found) > before, &r.Chains[now.Side&1]
-	chain.Intact = chain.Intact && now.Tip <= chain.Tip
+	if d.point.ThirdNeedsFirst && now.Tip > chain.Tip {
+		chain.Intact = false
+	}
 	if chain.Next != NoKind || !d.point.SecondNeedsFirst {
 		chain.secondClass(t, recent, n, d, found)
 	}
@@ -157,11 +159,11 @@ func (c *chain) secondClass(t *tier, recent *recentTurns, n int32, d *dialect, f
 		c.Next = NoKind
 		return
 	}
-	if c.Next = Buy2s; d.firstAtSegmentEnd && !c.Narrowed && kind == Buy2s {
-		c.Second.narrow(&now.Range)
-		c.Narrowed = true
-	} else if kind == Buy2 {
-		c.Narrowed = false
+	if c.Next = Buy2s; d.firstAtSegmentEnd {
+		if kind == Buy2s && !c.Narrowed {
+			c.Second.narrow(&now.Range)
+		}
+		c.Narrowed = kind == Buy2s
 	}
 	found.add(finding{turn: n, kind: now.Side.kind(kind), comparison: comparison{depth, c.Height}})
 }

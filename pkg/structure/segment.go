@@ -64,7 +64,6 @@ type test struct {
 	Before  float64 // the high of E1
 	Low     float64 // of E2, with what has merged into it
 	Floor   float64 // of E2 before merging
-	Gap     bool
 	Lesser  bool
 	Third   int32 // the turn at which E3 ends
 	Second  sequence
@@ -82,20 +81,21 @@ type sequence struct {
 
 // add merges a feature in. If rising is set, nested features merge upward whatever came before.
 func (s *sequence) add(high, low float64, rising bool) {
-	switch {
-	case s.Length == 0 || high > s.High && low > s.Low:
-		s.open(high, low, false)
-	case high < s.High && low < s.Low:
-		s.open(high, low, true)
-	case s.Falling && !rising:
-		s.High, s.Low = min(s.High, high), min(s.Low, low)
-	default:
-		s.High, s.Low = max(s.High, high), max(s.Low, low)
+	if s.Length == 0 {
+		s.open(high, low)
+		return
 	}
+	higher, raised := maskOf(high > s.High), maskOf(low > s.Low)
+	above, below := higher&raised, maskOf(high < s.High)&maskOf(low < s.Low)
+	falling := maskOf(s.Falling)&^above | below
+	takesLesser := falling&^maskOf(rising) | below
+	s.Before, s.Length, s.Falling = choose(above|below, s.High, s.Before), s.Length-int32(above|below), falling != 0
+	s.High, s.Low = choose(higher^takesLesser, high, s.High), choose(raised^takesLesser, low, s.Low)
 }
 
-func (s *sequence) open(high, low float64, falling bool) {
-	s.Before, s.High, s.Low, s.Falling = s.High, high, low, falling
+// open starts a rising element.
+func (s *sequence) open(high, low float64) {
+	s.Before, s.High, s.Low, s.Falling = s.High, high, low, false
 	s.Length++
 }
 
@@ -121,13 +121,10 @@ func (f *finder) read(t *tier, n int32, d *dialect) {
 // unmoved reports that the next turn would change nothing that is drawn. Reading the newest turn is
 // then put off, since it will more often move than stay.
 func (f *finder) unmoved(next *turn) bool {
-	switch {
-	case f.Stage == awaitingSecond:
-		return next.Side != f.Side
-	case next.Side == f.Side:
-		return f.Stage == searching || next.Tip < f.Candidate.Tip || next.Tip >= f.High
+	if next.Side == f.Side {
+		return f.Stage == searching || f.Stage == awaitingThird && (next.Tip < f.Candidate.Tip || next.Tip >= f.High)
 	}
-	return f.Stage == awaitingThird && -next.Tip >= f.Test.Low
+	return f.Stage == awaitingSecond || f.Stage == awaitingThird && -next.Tip >= f.Test.Low
 }
 
 // top takes in a rising leg.
@@ -140,7 +137,7 @@ func (f *finder) top(t *tier, recent *recentTurns, n int32, d *dialect) bool {
 		f.Whole.extend(now, d)
 	}
 	if f.Stage != searching {
-		if f.Test.secondFractal(bottom.Tip, -now.Tip, n, r) && f.Stage == awaitingSecond {
+		if (r.gapMerged || f.needsSecond(r)) && f.Test.secondFractal(bottom.Tip, -now.Tip, n, r) && f.Stage == awaitingSecond {
 			return f.settleCase2(t, n, d)
 		}
 		if now.Tip > f.Candidate.Tip || r.tieLast && now.Tip == f.Candidate.Tip {
@@ -152,16 +149,13 @@ func (f *finder) top(t *tier, recent *recentTurns, n int32, d *dialect) bool {
 			}
 		}
 	}
-	if now.Tip > f.High {
-		f.High, f.Summit = now.Tip, n
-	}
+	highest := maskOf(now.Tip > f.High)
+	f.High, f.Summit = choose(highest, now.Tip, f.High), chooseInt(highest, n, f.Summit)
 	if n >= f.Start+3 && (f.Best.Number == 0 || now.Tip > f.Best.Tip) {
 		f.Best.set(n, now, &f.Whole)
 		f.Trough = 0
 	}
-	if f.Sunk++; now.Tip >= -f.Origin.Tip {
-		f.Sunk = 0
-	}
+	f.Sunk = chooseInt(maskOf(now.Tip < -f.Origin.Tip), f.Sunk+1, 0)
 	return false
 }
 
@@ -230,12 +224,12 @@ func (f *finder) needsSecond(r *segmentDialect) bool {
 func (test *test) secondFractal(high, low float64, n int32, r *segmentDialect) bool {
 	s := &test.Second
 	if s.Length == 0 {
-		s.open(high, low, false)
+		s.open(high, low)
 		return false
 	}
 	wasRising, oldHigh := !s.Falling && s.Length > 1, s.High
 	if r.secondBoundary && high > s.High && low <= s.Low {
-		s.open(high, low, false)
+		s.open(high, low)
 	} else {
 		s.add(high, low, false)
 	}

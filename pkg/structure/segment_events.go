@@ -7,8 +7,9 @@ var noFinder finder
 func (e *Engine) showSegments(t *tier, settled int32) {
 	above, count, f := &e.state.Tiers[t.On+1], t.Found.end(), &noFinder
 	if len(t.Finders.Items) > 0 {
-		f = t.Finders.last()
-		e.warnOfNoSegment(t, f)
+		if f = t.Finders.last(); t.Finders.end()-f.Start > segmentStall {
+			e.warnOfNoSegment(t, f)
+		}
 	}
 	t.SegmentStamp, t.Settled = f.Stamp, settled
 	if f.Candidate.Number > 0 {

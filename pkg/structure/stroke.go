@@ -233,7 +233,8 @@ func (e *Engine) moveEnd(f *fractal) {
 	s, d := &e.state.Strokes, &e.dialect
 	newest, before := &s.Peaks[(s.Count-1)&3], &s.Peaks[(s.Count-2)&3]
 	*s.end(0) = *f
-	if !d.repair || s.Count < 3 || !s.HasRival || s.Rival.Tip <= s.end(1).Tip || !d.qualifies(&s.Rival, f, nil) {
+	beyond := maskOf(s.HasRival) & maskOf(s.Rival.Tip > s.end(1).Tip)
+	if !d.repair || beyond == 0 || s.Count < 3 || !d.qualifies(&s.Rival, f, nil) {
 		if d.measure == macdPeak {
 			newest.join(&s.SinceEnd)
 		}
@@ -254,20 +255,19 @@ func (e *Engine) moveEnd(f *fractal) {
 }
 
 func (e *Engine) emitStroke(back int32, t Type) {
-	s := &e.state.Strokes
-	from, to := s.end(back+1), s.end(back)
-	event := e.next()
-	event.Layer, event.Type, event.ID, event.Up = LayerStroke, t, s.Count-1-back, to.Side == up
-	event.From, event.To, event.FromPrice, event.Price = from.Bar, to.Bar, from.price(), to.price()
-	span := [2]*fractal{from, to}
-	event.Low, event.High = -span[from.Side&1].Tip, span[to.Side&1].Tip
+	s, event := &e.state.Strokes, e.next()
+	number := s.Count - 1 - back
+	from, to := &s.Ends[(number-1)&3], &s.Ends[number&3]
+	event.Layer, event.Type, event.ID, event.Up, event.From, event.To = LayerStroke, t, number, to.Side == up, from.Bar, to.Bar
+	start, end, rises := from.price(), to.price(), -int64(to.Side)
+	event.FromPrice, event.Price, event.Low, event.High = start, end, choose(rises, start, end), choose(rises, end, start)
 }
 
 // strokesChanged hands the ends from this one on to the layers above.
 func (e *Engine) strokesChanged(back int32, why Reason) {
 	s := &e.state.Strokes
-	s.HasRival, s.Changed, s.Warned, s.SinceEnd = false, e.now, false, peaks{}
 	newest := s.end(0)
+	s.HasRival, s.Changed, s.Warned, s.SinceEnd = false, e.now, false, peaks{}
 	s.Least[newest.Side&1], s.Least[newest.Side.other()&1] = newest.Tip, -math.MaxFloat64
 	if !e.watches {
 		return

@@ -75,7 +75,9 @@ func (e *Engine) update(on Tier, changed, fixed int32, why Reason) {
 			}
 		}
 		e.reread(t, resume)
-		e.showPoints(t, resume, changed, why)
+		if len(t.Points) > 0 || len(e.found) > 0 {
+			e.showPoints(t, resume, changed, why)
+		}
 		if final > t.Read {
 			e.settle(t, final)
 		}
@@ -105,7 +107,7 @@ func (t *tier) mayShowSegments(settled int32) bool {
 }
 
 // tidyEvery is the number of turns between two sweeps for what can be forgotten.
-const tidyEvery = 16
+const tidyEvery = 32
 
 // tidy forgets what no change to the turns that are not final can call for again.
 func (e *Engine) tidy(t *tier) {
@@ -132,22 +134,24 @@ func (e *Engine) tidy(t *tier) {
 // findSegments runs the finder over the changed turns. It returns how many segment ends are final.
 func (t *tier) findSegments(changed int32, d *dialect) (settled int32) {
 	end := t.Turns.end()
-	changed = min(changed, t.Finders.end())
-	t.Finders.cut(changed)
-	if end == 0 {
-		return 0
+	if changed < t.Finders.end() {
+		t.Finders.cut(changed)
 	}
 	if changed == 0 {
+		if end == 0 {
+			return 0
+		}
 		f := t.Finders.add()
-		f.Settled, changed = 0, 1
+		f.Settled = 0
 		f.begin(t, 0, 3)
 	}
 	f := t.Finders.last()
-	for n := changed; n < end && (n < end-1 || n < t.Fixed || d.within || !f.unmoved(t.Turns.last())); n++ {
-		next := t.Finders.add()
-		*next = *f
-		f = next
+	for n := t.Finders.end(); n < end && (n < end-1 || n < t.Fixed || d.within || !f.unmoved(t.Turns.last())); n++ {
+		f = t.Finders.repeat()
 		f.read(t, n, d)
+	}
+	if f.Settled == t.Settled && t.Found.end() == t.Settled {
+		return f.Settled // the usual case: no verdict is waiting to become final
 	}
 	t.Found.cut(f.Settled)
 	// The first stroke end that is not final can only move outward, which undoes no verdict.
@@ -155,11 +159,8 @@ func (t *tier) findSegments(changed int32, d *dialect) (settled int32) {
 	if t.On != OnStroke {
 		firm--
 	}
-	switch {
-	case firm < 0:
+	if firm < 0 {
 		return 0
-	case firm < t.Finders.end():
-		return t.Finders.at(firm).Settled
 	}
-	return f.Settled
+	return t.Finders.at(min(firm, t.Finders.end()-1)).Settled
 }

@@ -33,7 +33,7 @@ type guard struct {
 	Level  float64
 	Point  int32
 	Leg    int32
-	Pivot  int32 // for a third-class point's zone: the pivot's ID
+	Pivot  int32 // the ID of the pivot that the point rests on
 	Kind   Kind
 	On     Tier
 	Reason Reason
@@ -44,35 +44,41 @@ func (k Kind) side() side { return sideOf(!k.IsBuy()) }
 // guard starts to watch a point whose next leg has formed.
 func (w *watch) guard(point *Event) {
 	s := point.Kind.side()
-	g := guard{Level: s.facing(point.Price), Point: point.ID, Leg: point.Leg, Kind: point.Kind, On: point.On, Reason: Passed}
-	w.insert(s, &g)
+	w.insert(point, s, s.facing(point.Price), Passed)
 	if point.Kind == s.kind(Buy3) {
-		zone := bandOf(point.ZD, point.ZG)
-		g.Level, g.Pivot, g.Reason = -zone[s.other()&1], point.Ref, ZoneReentered
-		w.insert(s, &g)
+		w.insert(point, s, zoneEdge(point, s), ZoneReentered)
 	}
 }
 
-func (w *watch) insert(s side, g *guard) {
-	list := w.Guards[s&1]
-	if len(list) >= mostGuards {
-		list = slices.Delete(list, 0, mostGuards/2)
+// zoneEdge returns the edge of the zone that a third-class point stands clear of.
+func zoneEdge(point *Event, s side) float64 {
+	if s == up {
+		return point.ZD
 	}
-	list = append(list, *g)
+	return -point.ZG
+}
+
+func (w *watch) insert(point *Event, s side, level float64, why Reason) {
+	guards := &w.Guards[s&1]
+	if len(*guards) >= mostGuards {
+		*guards = slices.Delete(*guards, 0, mostGuards/2)
+	}
+	extend(guards)
+	list := *guards
 	at := len(list) - 1
-	for ; at > 0 && list[at-1].Level < g.Level; at-- {
+	for ; at > 0 && list[at-1].Level < level; at-- {
 		list[at] = list[at-1]
 	}
-	list[at] = *g
-	w.Guards[s&1] = list
+	g := &list[at]
+	g.Level, g.Point, g.Leg, g.Pivot, g.Kind, g.On, g.Reason = level, point.ID, point.Leg, point.Ref, point.Kind, point.On, why
 }
 
 // release stops watching a point that has been withdrawn.
 func (w *watch) release(point *Event) {
 	s := point.Kind.side()
 	furthest := s.facing(point.Price)
-	if zone := bandOf(point.ZD, point.ZG); point.Kind == s.kind(Buy3) {
-		furthest = max(furthest, -zone[s.other()&1])
+	if point.Kind == s.kind(Buy3) {
+		furthest = max(furthest, zoneEdge(point, s))
 	}
 	list := w.Guards[s&1]
 	for i := len(list) - 1; i >= 0 && list[i].Level <= furthest; i-- {
@@ -90,7 +96,7 @@ func (e *Engine) noteExpansion(pivot int32, zone *band) {
 
 // expose notes the price that voids the points on a tier's newest turn, which no leg follows yet.
 func (t *tier) expose() {
-	t.Exposed = unlimited
+	t.Exposed[down], t.Exposed[up] = unlimited[down], unlimited[up]
 	if exposed(t.Points) || exposed(t.Ends) {
 		newest := t.Turns.last()
 		t.Exposed[newest.Side&1] = newest.Tip
@@ -124,24 +130,31 @@ func nearest(guards []guard) float64 {
 // can first pass a low only while it is falling, so its direction need not be asked.
 func (e *Engine) checkPrices(bar, candle *band) {
 	w := &e.state.Watch
-	for s := range side(2) {
-		if bar[s] < w.limits[s] {
-			continue
-		}
-		for on := range e.dialect.top + 1 {
-			if t := &e.state.Tiers[on]; candle[s] > t.Exposed[s] {
-				e.voidExposed(t.Points)
-				e.voidExposed(t.Ends)
-				t.Exposed = unlimited
-			}
-		}
-		e.breakPassed(bar[s], s)
+	// A bar seldom reaches both limits, so the side it has is found without a branch.
+	s := sideOf(bar[down] < w.limits[down])
+	e.checkSide(bar[s&1], candle[s&1], s)
+	if s == down && bar[up] >= w.limits[up] {
+		e.checkSide(bar[up], candle[up], up)
 	}
 	for i := range w.expanded {
 		e.breakExpanded(&w.expanded[i])
 	}
 	w.expanded = w.expanded[:0]
 	e.refreshLimits()
+}
+
+func (e *Engine) checkSide(bar, candle float64, s side) {
+	tiers := e.state.Tiers[:e.dialect.top+1]
+	for on := range tiers {
+		if t := &tiers[on]; candle > t.Exposed[s&1] {
+			e.voidExposed(t.Points)
+			e.voidExposed(t.Ends)
+			t.Exposed = unlimited
+		}
+	}
+	if bar >= nearest(e.state.Watch.Guards[s&1]) {
+		e.breakPassed(bar, s)
+	}
 }
 
 func (e *Engine) voidExposed(points []livePoint) {

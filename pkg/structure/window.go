@@ -25,6 +25,13 @@ func (w *window[T]) add() *T {
 	return extend(&w.Items)
 }
 
+// repeat appends a copy of the last item.
+func (w *window[T]) repeat() *T {
+	next := extend(&w.Items)
+	*next = w.Items[len(w.Items)-2]
+	return next
+}
+
 // extend lengthens a list by one item and returns it, without the cost of clearing it.
 func extend[T any](list *[]T) *T {
 	n := len(*list)

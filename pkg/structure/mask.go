@@ -1,0 +1,27 @@
+package structure
+
+import "math"
+
+// Most of the engine's time goes on branches that no processor can predict, since they depend on
+// prices. Where a test only selects a value, these helpers do it with a mask, 0 or -1, instead.
+
+const signBit = math.MinInt64
+
+func bitsOf(price float64) int64 { return int64(math.Float64bits(price)) }
+func priceOf(bits int64) float64 { return math.Float64frombits(uint64(bits)) }
+
+func maskOf(condition bool) int64 {
+	var one int64
+	if condition { // compiles to no branch
+		one = 1
+	}
+	return -one
+}
+
+// choose returns a if mask is -1, and b if it is 0.
+func choose(mask int64, a, b float64) float64 {
+	return priceOf(bitsOf(b) ^ (bitsOf(a)^bitsOf(b))&mask)
+}
+
+// chooseInt is choose for bar and turn numbers.
+func chooseInt(mask int64, a, b int32) int32 { return b ^ (a^b)&int32(mask) }
