@@ -40,10 +40,10 @@ func (b *batch) gather(highs, lows []float64) bool {
 // is right for a new candle and a merged one alike.
 func (b *batch) mergeAll(falling int64, number int32, count int) (fractals int, _ int32) {
 	high, low := b.candles[0][up], b.candles[0][down]
-	for i := 0; i < count && i < batchSize; i++ {
-		turn := &b.turns[fractals&(batchSize-1)]
+	bars := b.candles[1:][:count]
+	for i := range bars {
+		turn, bar := &b.turns[fractals&(batchSize-1)], &bars[i]
 		turn.bar, turn.candle = int32(i), number
-		bar := &b.candles[i+1]
 		dh, dl := high-bar[up], low-bar[down]
 		above, below := (dh&dl)>>63, (-dh&-dl)>>63
 		now := falling&^above | below
@@ -120,10 +120,10 @@ func (e *Engine) judgeAll(b *batch, count int) {
 	f := fractal{Side: c.Side}
 	for _, turn := range b.turns[:count] {
 		middle, flip := &b.candles[int(turn.bar)&mask], (int64(f.Side)-1)&signBit
-		f.Tip, f.Base, f.Candle = priceOf(middle[f.Side&1]^flip), priceOf(middle[f.Side.other()&1]^flip), turn.candle
-		e.now = b.first + turn.bar
+		f.Tip, e.now = priceOf(middle[f.Side&1]^flip), b.first+turn.bar
 		if e.options.Trace != nil || !s.ignores(&f, e.now) {
 			at := b.extreme(int(turn.bar), f.Side)
+			f.Base, f.Candle = priceOf(middle[f.Side.other()&1]^flip), turn.candle
 			f.Bar, f.Mark.Force = b.first+int32(at)-1, b.areas[at&mask]
 			if at == 0 {
 				f.Bar = c.Extreme

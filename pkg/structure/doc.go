@@ -22,8 +22,9 @@
 // candle.go merges bars, and batch.go does the same without branches under the commonest rules.
 // stroke.go judges each fractal. Only a change to the strokes reaches tier.go, which resumes two
 // folds from the last unchanged turn: segment.go, and point.go with pivot.go and trend.go.
-// announce.go and life.go turn what the folds now show into events, and watch.go voids and breaks
-// points as prices pass them. Each rule is written for one direction; side.go mirrors it.
+// segment_events.go, announce.go and life.go turn what the folds now show into events, and watch.go
+// voids and breaks points as prices pass them.
+// Each rule is written for one direction; side.go mirrors it.
 //
 // # Glossary
 //

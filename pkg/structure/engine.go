@@ -215,8 +215,9 @@ func (s *state) copyFrom(o *state) {
 }
 
 func (t *tier) copyFrom(o *tier) {
-	t.On, t.Fixed, t.Tidied, t.Warned, t.Read, t.Exposed, t.Clock = o.On, o.Fixed, o.Tidied, o.Warned, o.Read, o.Exposed, o.Clock
-	t.SegmentStamp, t.PivotStamp, t.Settled = o.SegmentStamp, o.PivotStamp, o.Settled
+	t.On, t.Fixed, t.Tidied, t.Read, t.Exposed = o.On, o.Fixed, o.Tidied, o.Read, o.Exposed
+	t.Settled, t.ShownStart, t.ShownEnd, t.Warned = o.Settled, o.ShownStart, o.ShownEnd, o.Warned
+	t.Clock, t.PivotStamp = o.Clock, o.PivotStamp
 	t.Origins.copyFrom(&o.Origins)
 	t.Turns.copyFrom(&o.Turns)
 	t.Finders.copyFrom(&o.Finders)

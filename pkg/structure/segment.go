@@ -8,8 +8,7 @@ const segmentStall = 60
 // It is written for a rising segment, whose features are its falling legs. Prices face the
 // segment's direction, so the same code serves a falling one.
 type finder struct {
-	Settled  int32  // turns handed to the tier above; 0 until the first segment has ended
-	Stamp    uint32 // changes whenever the segments it would show may have
+	Settled  int32 // turns handed to the tier above; 0 until the first segment has ended
 	Side     side
 	Start    int32   // the turn at which the segment starts
 	Origin   extreme // its bar and price, which outlive the window of turns
@@ -102,7 +101,7 @@ func (s *sequence) open(high, low float64) {
 // begin starts a segment at a turn.
 func (f *finder) begin(t *tier, start, earliest int32) {
 	origin := t.Turns.at(start)
-	*f = finder{Settled: f.Settled, Stamp: t.tick(), Side: origin.Side.other(), Start: start, Earliest: earliest}
+	*f = finder{Settled: f.Settled, Side: origin.Side.other(), Start: start, Earliest: earliest}
 	f.Origin = extreme{origin.Bar, origin.Tip}
 }
 
@@ -145,7 +144,7 @@ func (f *finder) top(t *tier, recent *recentTurns, n int32, d *dialect) bool {
 				return true
 			}
 			if f.Stage = searching; now.Tip < f.High {
-				f.Candidate.Number, f.Stamp = 0, t.tick()
+				f.Candidate.Number = 0
 			}
 		}
 	}
@@ -171,7 +170,6 @@ func (f *finder) bottom(t *tier, recent *recentTurns, n int32, d *dialect) bool 
 		return f.escape(t, d)
 	case f.Stage == searching && n-1 >= f.Earliest && f.isCandidate(recent, r):
 		f.propose(recent.ago(1), n-1, low, r)
-		f.Stamp = t.tick()
 	case f.Stage != awaitingThird:
 	case low >= f.Test.Low:
 		f.Test.Low = low

@@ -11,7 +11,7 @@ func (e *Engine) showSegments(t *tier, settled int32) {
 			e.warnOfNoSegment(t, f)
 		}
 	}
-	t.SegmentStamp, t.Settled = f.Stamp, settled
+	t.ShownStart, t.ShownEnd, t.Settled = f.Start, f.Candidate.Number, settled
 	if f.Candidate.Number > 0 {
 		if count == 0 {
 			*t.Found.add() = f.firstTurn()

@@ -34,19 +34,20 @@ type tier struct {
 	Fixed  int32 // the turns before this are final
 	Tidied int32 // what Fixed was at the last tidy
 
-	Finders window[finder]
-	Found   window[turn] // the segment ends that the newest finder has settled
-	Settled int32        // of those, the ones announced as final
-	Warned  int32        // the latest turn that a warning named
-	Splits  []int32      // the turns whose Splits is set and not yet final
+	Finders              window[finder]
+	Found                window[turn] // the segment ends that the newest finder has settled
+	Settled              int32        // of those, the ones announced as final
+	ShownStart, ShownEnd int32        // the turns of the unsettled segment as announced
+	Warned               int32        // the latest turn that a warning named
+	Splits               []int32      // the turns whose Splits is set and not yet final
 
 	Readings window[reading]
 	Origins  window[origin] // by the number of their pivot
 	Read     int32          // the readings before this are final
 
-	// Clock issues the stamps by which a fold marks a change, so that most updates compare nothing else.
-	Clock                    uint32
-	SegmentStamp, PivotStamp uint32 // of what has been announced
+	// Clock issues the stamps by which a pivot marks a change, so that most updates compare nothing else.
+	Clock      uint32
+	PivotStamp uint32 // of what has been announced
 
 	Pivots, Upgrades, Expansions, Trends ledger
 	Points, Ends                         []livePoint // announced and not final, in order of turn
@@ -81,7 +82,7 @@ func (e *Engine) update(on Tier, changed, fixed int32, why Reason) {
 		if final > t.Read {
 			e.settle(t, final)
 		}
-		if on < d.top && t.mayShowSegments(settled) {
+		if on < d.top && t.mayShowSegments(changed) {
 			e.showSegments(t, settled)
 		}
 	}
@@ -98,12 +99,13 @@ func (e *Engine) update(on Tier, changed, fixed int32, why Reason) {
 func (d *dialect) divides(on Tier) bool { return on < d.top || d.within }
 
 // mayShowSegments reports whether the segments may differ from those announced, or have waited long.
-func (t *tier) mayShowSegments(settled int32) bool {
+func (t *tier) mayShowSegments(changed int32) bool {
 	if len(t.Finders.Items) == 0 {
 		return true
 	}
 	f := t.Finders.last()
-	return f.Stamp != t.SegmentStamp || settled > t.Settled || t.Finders.end()-f.Start > segmentStall
+	return f.Start != t.ShownStart || f.Settled != t.Settled || f.Candidate.Number != t.ShownEnd ||
+		changed <= max(t.ShownStart, t.ShownEnd) || t.Finders.end()-f.Start > segmentStall
 }
 
 // tidyEvery is the number of turns between two sweeps for what can be forgotten.
