@@ -54,7 +54,7 @@ func NewAccount(c Config, info data.Info) (*Account, error) {
 		return nil, err
 	}
 	a := &Account{engine: e}
-	e.reset(withRules, changes, 1)
+	e.reset(withRules, changes)
 	if err := e.attach(&a.book, 0, c.tradedName(info), info, false); err != nil {
 		return nil, err
 	}

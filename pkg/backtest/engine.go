@@ -84,17 +84,15 @@ func newEngine(c Config) (*engine, error) {
 	return e, err
 }
 
-// reset empties the account for a run over so many symbols.
-func (e *engine) reset(level realism, keeps keeping, symbols int) {
+// reset empties the account.
+func (e *engine) reset(level realism, keeps keeping) {
 	c := &e.config
 	e.engineState = engineState{Balance: c.Sizing.Cash, Guard: newGuard(c, e.Guard.Watches)}
 	e.level, e.keeps, e.log, e.active, e.borrows = level, keeps, Activity{}, e.active[:0], false
 	if e.controls = c.Risk; level < withRules {
 		e.controls = nil
 	}
-	if e.slots = c.Sizing.Slots; e.slots == 0 {
-		e.slots = symbols
-	}
+	e.slots = max(c.Sizing.Slots, 1)
 	e.mark()
 }
 

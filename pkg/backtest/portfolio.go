@@ -88,7 +88,15 @@ func union(a, b []int64) []int64 {
 
 // tradeMany runs a portfolio. Only the symbols that are held or ordered are visited on each bar.
 func (r *Runner) tradeMany() {
+	listings := make([]int64, len(r.feeds))
+	for i, f := range r.feeds {
+		listings[i] = f.Series.Time[0]
+	}
+	slices.Sort(listings)
 	for k, stamp := range r.timeline {
+		if r.config.Sizing.Slots == 0 { // a symbol that is yet to list is not known, and gets no share
+			r.slots, _ = slices.BinarySearch(listings, stamp+1)
+		}
 		r.current = r.current[:0]
 		for _, b := range r.active {
 			if next := b.Bar + 1; next < b.series.Len() && b.series.Time[next] == stamp {

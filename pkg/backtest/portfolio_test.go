@@ -34,6 +34,12 @@ func TestPortfolio(t *testing.T) {
 	same(t, "equity", r.Equity, []float64{10000, 9500, 9500, 9954})
 }
 
+func TestASymbolListedLaterChangesNoEarlierSize(t *testing.T) {
+	early := scene{symbol: "a", bars: "10 10 10 10 10", signals: "0 buy, 1 sell, 3 buy"}
+	expect(t, portfolio(t, `"account": {"cash": 10000, "size": "auto"}`, early, scene{symbol: "b", start: "2024-03-07", bars: "5 5"}),
+		"a 1 buy 1000@10, a 2 sell 1000@10, a 4 buy 500@10", "")
+}
+
 func TestASlotIsNotFreeUntilItsExitFills(t *testing.T) {
 	config := untaxed("") + `, "account": {"slots": 1}`
 	locked := scene{symbol: "600000", bars: "10 10 9/9/9/9 9", signals: "0 buy, 1 sell"}

@@ -105,7 +105,7 @@ func (r *Runner) load(level realism, keeps keeping, feeds []Feed) error {
 		return err
 	}
 	sameLevel := r.level == level
-	r.reset(level, keeps, len(feeds))
+	r.reset(level, keeps)
 	for len(r.books) < len(feeds) {
 		r.books = append(r.books, &book{})
 	}
