@@ -18,8 +18,9 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
-// checkpointEvery bounds the bars that a restart replays, and those that wait for a commit.
-const checkpointEvery = 4096
+// These bound the bars that a restart replays, and those that wait for a commit. A bar costs more to
+// replay where it has steps.
+const checkpointEvery, brokeredCheckpointEvery = 4096, 128
 
 // Config is what a Trader runs with. Only Spec and Dir are required.
 type Config struct {
@@ -215,7 +216,7 @@ func (t *Trader) Push(ctx context.Context, bar data.Bar) error {
 			return err
 		}
 	}
-	if b.Bars-t.saved >= checkpointEvery {
+	if since := b.Bars - t.saved; since >= checkpointEvery || t.Broker != nil && since >= brokeredCheckpointEvery {
 		return t.commit(true)
 	}
 	return t.failure
