@@ -46,6 +46,9 @@ func mustRun(t *testing.T, in Input) *Report {
 }
 
 func TestAThousandDrillsDoubleAndLoseNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("each drill has a real journal")
+	}
 	variants := []string{
 		"execution.slippage=1 tick",
 		"execution.latency=1 bar;strategy.stop=3%;strategy.target=4%;strategy.target_share=50%",

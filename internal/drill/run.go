@@ -124,6 +124,9 @@ func (r *run) live(parent context.Context) (again bool, err error) {
 }
 
 func (r *run) recorded(id string) bool {
+	if r.committed[id] {
+		return true
+	}
 	// An error leaves the order unrecorded, which fails the run.
 	_ = r.watcher.Events(r.seq, paper.KindOrder, func(e journal.Event) error {
 		var o struct{ ID string }

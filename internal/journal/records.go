@@ -40,11 +40,12 @@ const (
 func (j *Journal) Commit(b *Batch) (err error) {
 	// There is one connection, so a transaction can be made of statements that are prepared only once.
 	run := func(query string, args ...any) {
-		if err == nil && j.statements[query] == nil {
-			j.statements[query], err = j.db.Prepare(query)
+		var statement *sql.Stmt
+		if err == nil {
+			statement, err = j.statement(query)
 		}
 		if err == nil {
-			_, err = j.statements[query].Exec(args...)
+			_, err = statement.Exec(args...)
 		}
 	}
 	run(begin)
@@ -70,9 +71,20 @@ func (j *Journal) Commit(b *Batch) (err error) {
 	return j.explain(err)
 }
 
+func (j *Journal) statement(query string) (_ *sql.Stmt, err error) {
+	if j.statements[query] == nil {
+		j.statements[query], err = j.db.Prepare(query)
+	}
+	return j.statements[query], err
+}
+
 // each calls use for every row of a query, once the row is in fields. use's error comes back as it is.
 func (j *Journal) each(query string, args, fields []any, use func() error) error {
-	rows, err := j.db.Query(query, args...)
+	statement, err := j.statement(query)
+	if err != nil {
+		return j.explain(err)
+	}
+	rows, err := statement.Query(args...)
 	if err != nil {
 		return j.explain(err)
 	}

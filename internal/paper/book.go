@@ -67,6 +67,7 @@ const (
 	doEnd     = "end"
 	doReport  = "report"
 	doUnknown = "unknown"
+	doExpire  = "expire"
 	doHalt    = "halt"
 	doResume  = "resume"
 )
@@ -166,6 +167,8 @@ func (b *book) take(s step) (err error) {
 		return b.report(o, s.Report)
 	case s.Do == doUnknown && o != nil:
 		err = b.account.Apply(backtest.Report{Order: o.Number, State: backtest.Unknown})
+	case s.Do == doExpire && o != nil:
+		err = b.writeOff(o, backtest.Expired)
 	case s.Do == doHalt && s.Halt != nil:
 		b.Halt = s.Halt
 		b.say(&haltLine{head{Kind: KindHalt}, s.Halt, b.lang.Of(s.Halt.Text())})

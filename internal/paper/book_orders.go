@@ -74,15 +74,15 @@ func (b *book) report(o *order, r *broker.Report) error {
 	o.Applied++
 	b.tell(b.account.Drain(), r)
 	if r.State.IsFinal() {
-		return b.writeOff(o)
+		return b.writeOff(o, backtest.ByBroker)
 	}
 	return nil
 }
 
-// writeOff ends an order that the broker no longer works. The account may still want more of it, as when
+// writeOff ends an order that the broker is not working. The account may still want more of it, as when
 // an ex-rights day has enlarged an exit, and then places the rest anew.
-func (b *book) writeOff(o *order) error {
-	err := b.account.Apply(backtest.Report{Order: o.Number, State: backtest.Cancelled})
+func (b *book) writeOff(o *order, why backtest.Reason) error {
+	err := b.account.Apply(backtest.Report{Order: o.Number, State: backtest.Cancelled, Reason: why})
 	b.drain()
 	b.forget(o)
 	return err
@@ -99,7 +99,7 @@ func (b *book) resume(h *Halt) error {
 	for _, d := range h.Orders {
 		b.Ignored = append(b.Ignored, d.ID)
 		if i := slices.IndexFunc(b.Orders, func(o *order) bool { return o.Sent.ID == d.ID }); i >= 0 {
-			if err := b.writeOff(b.Orders[i]); err != nil {
+			if err := b.writeOff(b.Orders[i], backtest.ByBroker); err != nil {
 				return err
 			}
 		}

@@ -97,11 +97,7 @@ func (f Feed) sample(r io.Reader, o data.Options) (*data.Series, error) {
 	// Without a name of its own, the feed goes by that of the backtest's file, which may tell its board.
 	info.File = cmp.Or(f.File, o.Path, f.name())
 	if info.Symbol = cmp.Or(symbol, info.Symbol); info.Symbol == "" || info.Symbol == "stdin" {
-		info.Symbol, info.Calendar = barfile.SymbolFromName(info.File), nil
-		var err error
-		if info.Calendar, err = data.NewCalendar(o.Market, info.Symbol, o.CalendarOptions); err != nil {
-			return nil, err
-		}
+		info.Symbol = barfile.SymbolFromName(info.File)
 	}
 	return data.New(info, journal.Columns(bars))
 }

@@ -181,6 +181,9 @@ func (t *Trader) send(ctx context.Context) error {
 
 func (t *Trader) sendOne(ctx context.Context, o *order) error {
 	submits := o.Applied == 0
+	if submits && o.Latest.Action.IsEntry() && t.isLate(o.Latest.Time) { // a crash or a halt has kept it back
+		return t.take(step{Do: doExpire, Order: o.Number})
+	}
 	o.untried = false
 	dispute, err := t.ask(ctx, o, func(ctx context.Context) (broker.Status, error) {
 		if submits {

@@ -158,6 +158,7 @@ func TestAnOrderThatTheBrokerHasForgottenHalts(t *testing.T) {
 
 // market is a real broker that fills everything at once, at 100.
 type market struct {
+	down     bool
 	position backtest.Decimal
 	orders   map[string]broker.Status
 }
@@ -168,6 +169,9 @@ func (*market) Identify(context.Context) (broker.Identity, error) {
 func (*market) Open(context.Context, broker.Session) error { return nil }
 
 func (m *market) Submit(ctx context.Context, session string, o broker.Order) (broker.Status, error) {
+	if m.down {
+		return broker.Status{}, errors.New("no route")
+	}
 	fees := backtest.NewDecimal(1.25)
 	m.orders[o.ID] = broker.Status{ID: o.ID, Reports: []broker.Report{{Seq: 1, State: backtest.Filled, Quantity: o.Quantity, Price: backtest.NewDecimal(100), Fees: &fees, Time: 42}}}
 	if o.Side == "sell" {
@@ -180,7 +184,11 @@ func (m *market) Submit(ctx context.Context, session string, o broker.Order) (br
 func (m *market) Cancel(ctx context.Context, session, id string) (broker.Status, error) {
 	return m.Query(ctx, session, id)
 }
+
 func (m *market) Query(_ context.Context, _, id string) (broker.Status, error) {
+	if m.orders[id].ID == "" {
+		return broker.Status{}, broker.ErrUnknownOrder
+	}
 	return m.orders[id], nil
 }
 func (m *market) Holdings(context.Context, string) (broker.Holdings, error) {
@@ -203,6 +211,19 @@ func TestARealBrokerGetsNoEntryFromHistory(t *testing.T) {
 	}
 	c.Now = nil // a replay must not ask the clock again
 	must(trade(t, c, lines, false))(t)
+}
+
+func TestAnEntryThatWasKeptBackIsNotSentLate(t *testing.T) {
+	m := &market{down: true, orders: map[string]broker.Status{}}
+	c, lines := through(t, scratch(t, swings(t)), m), walk(t, 60)
+	c.Now = func() time.Time { return time.Unix(0, 0) }
+	if _, err := trade(t, c, lines, true); !errors.Is(err, ErrUnreachable) {
+		t.Fatal(err)
+	}
+	m.down, c.Now = false, nil
+	if orders := linesOf(t, must(trade(t, c, lines, false))(t), KindOrder); len(m.orders) > 0 || len(orders) != 1 || orders[0].State != "refused" {
+		t.Errorf("the broker got %v, and the lines were %+v", m.orders, orders)
+	}
 }
 
 func TestInSequence(t *testing.T) {

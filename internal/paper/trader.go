@@ -202,9 +202,7 @@ func (t *Trader) Push(ctx context.Context, bar data.Bar) error {
 	if err := t.Resume(ctx); err != nil {
 		return err
 	}
-	b := t.book
-	// A real market has moved on from a bar whose successor has closed, as in history or after an outage.
-	late := t.Broker != nil && !t.Identity.Simulated && t.Now().UnixMilli() >= b.info.Closes(b.info.Next(bar.Time))
+	b, late := t.book, t.isLate(bar.Time)
 	if err := b.begin(bar, late); err != nil {
 		t.failure = cmp.Or(t.Flush(), t.Spec.Locate(err))
 		return t.failure
@@ -220,6 +218,12 @@ func (t *Trader) Push(ctx context.Context, bar data.Bar) error {
 		return t.commit(true)
 	}
 	return t.failure
+}
+
+// isLate reports whether a real market has moved on from a bar, as in history or after an outage: the
+// next one has closed.
+func (t *Trader) isLate(stamp int64) bool {
+	return t.Broker != nil && !t.Identity.Simulated && t.Now().UnixMilli() >= t.book.info.Closes(t.book.info.Next(stamp))
 }
 
 // take applies a step and, unless the book refuses it, keeps it for the journal.
