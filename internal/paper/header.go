@@ -126,8 +126,8 @@ func bindingRules(s *spec.Spec) map[string]string {
 func (h *Header) Differences(s *spec.Spec) (found []msg.Text) {
 	now := bindingRules(s)
 	for _, key := range slices.Sorted(maps.Keys(now)) {
-		// A key that the journal lacks is newer than it, and its default keeps the old behaviour.
-		if was, known := h.Rules[key]; was != now[key] && (known || s.Rule(key).Origin != spec.Default) {
+		// A key that the journal lacks is newer than it, and counts only if someone has chosen a value.
+		if was, known := h.Rules[key]; was != now[key] && (known || !s.Rule(key).Origin.Assumed()) {
 			found = append(found, msg.New("%s was %q and is now %q", key, was, now[key]))
 		}
 	}

@@ -15,12 +15,13 @@ type knob struct {
 	key        string
 	candidates func(c *comparison, s sample) []string
 	miss       func(pair, *measures) float64 // how far the backtest is from one real order
+	pairs      bool                          // it decides which orders match, so one left unmatched is a miss of the whole window
 }
 
 var knobs = []knob{
-	{"execution.latency", latencyCandidates, func(p pair, _ *measures) float64 { return float64(p.actual.bar - p.expected.bar) }},
-	{"execution.slippage", slippageCandidates, func(_ pair, m *measures) float64 { return m.slippage - m.assumedSlippage }},
-	{"execution.commission", commissionCandidates, func(_ pair, m *measures) float64 { return m.commission - m.assumedCommission }},
+	{"execution.latency", latencyCandidates, func(p pair, _ *measures) float64 { return float64(p.actual.bar - p.expected.bar) }, true},
+	{"execution.slippage", slippageCandidates, func(_ pair, m *measures) float64 { return m.slippage - m.assumedSlippage }, false},
+	{"execution.commission", commissionCandidates, func(_ pair, m *measures) float64 { return m.commission - m.assumedCommission }, false},
 }
 
 // fit returns the settings under which the backtest comes nearest to the real fills, and its orders then.
@@ -57,6 +58,8 @@ func (c *comparison) error(k knob, pairs []pair, multiplier float64) float64 {
 			if miss := k.miss(p, &m); !math.IsNaN(miss) {
 				squares = append(squares, miss*miss)
 			}
+		} else if k.pairs {
+			squares = append(squares, math.Pow(float64(c.Window+1), 2))
 		}
 	}
 	const floatNoise = 1e-9

@@ -22,7 +22,8 @@ type execution struct {
 	atOpen   bool // as far as is known it was a market order, which the model fills at an open
 
 	// Only the backtest knows these.
-	decided       int // the bar at whose close the order was made
+	decided       int  // the bar at whose close the order was made
+	prompt        bool // the market did not hold it up, as T+1 or a limit does
 	slippage, tax float64
 }
 
@@ -70,7 +71,7 @@ func backtestExecutions(s *data.Series, c backtest.Config, r *backtest.Result) (
 		e, o := byOrder[f.Order], r.Orders[f.Order-1]
 		if e == nil {
 			atOpen := o.Due > o.Bar && (!o.Action.IsEntry() || c.Execution.Order == backtest.MarketOrder)
-			e = &execution{side: f.Action.Side(), bar: f.Bar, decided: o.Bar, atOpen: atOpen}
+			e = &execution{side: f.Action.Side(), bar: f.Bar, decided: o.Bar, atOpen: atOpen, prompt: o.Reason == backtest.NoReason}
 			byOrder[f.Order], all = e, append(all, e)
 		}
 		e.add(s, f.Bar, f.Quantity.Float64(), f.Price.Float64(), f.Fees.Float64())

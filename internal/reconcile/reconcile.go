@@ -214,7 +214,7 @@ func (c *comparison) measure(p pair, multiplier float64) measures {
 		m.slippagePrice = a.adverse(a.price() - reference)
 		m.slippage, m.assumedSlippage = m.slippagePrice/reference, e.adverse(e.price()-assumedReference)/assumedReference
 	}
-	if atOpen {
+	if atOpen && e.prompt {
 		m.latency, m.assumedLatency = float64(a.bar-e.decided-1), float64(e.bar-e.decided-1)
 		if a.at != 0 {
 			m.delay = max(0, float64(a.at-c.series.Opens(c.series.Time[e.decided+1]))/1000)
