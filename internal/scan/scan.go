@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"runtime"
 	"slices"
 	"sort"
 	"time"
@@ -130,6 +131,9 @@ func Run(ctx context.Context, s *spec.Spec, o Options) (*Result, error) {
 	walk := universe.Walk{Options: s.DataOptions(), Levels: s.Levels}
 	walk.Options.Progress = o.Progress
 	r := &Result{Since: o.Since, Held: len(o.Holdings), Rates: map[Class]Rate{}}
+	// A scan keeps so little that the collector would run after every few files. This is never touched.
+	ballast := make([]byte, 48<<20)
+	defer runtime.KeepAlive(ballast)
 	var all []*found
 	r.Outcome, err = universe.Each(ctx, walk, (&scanner{o, s, strategy}).symbol, func(f *found) error {
 		for class, rate := range f.rates {

@@ -26,7 +26,7 @@ func Trace(s *data.Series, r Recording, st Strategy, cuts []int) (*History, erro
 		return nil, err
 	}
 	h := &History{Levels: p.levels.Periods()}
-	lives := biographer{tier: r.PointsOn.Tier(), confirm: r.Confirm}
+	lives := biographer{tier: r.PointsOn.Tier(), confirm: r.Confirm, lives: make([]Life, 0, s.Len()/5)}
 	// The chunks do not end at the cuts, so that reading ahead within one would show.
 	events, signals := digest{cuts: cuts}, digest{cuts: cuts}
 	p.levels.Run(s.Columns, func(chunk structure.Chunk) bool {

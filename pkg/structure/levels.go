@@ -152,7 +152,7 @@ func (l *Levels) Push(b data.Bar) Chunk {
 // Run reads the next input bars and hands them to use a chunk at a time, so that the events of
 // a long series are never all held at once. It stops early if use returns false.
 func (l *Levels) Run(c data.Columns, use func(Chunk) bool) {
-	size := chunkBars
+	size := min(max(c.Len()/16, 256), chunkBars) // a short series would not repay large buffers
 	if slices.ContainsFunc(l.levels, func(v *level) bool { return v.draft != nil }) {
 		size = 1
 	}
