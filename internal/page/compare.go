@@ -12,7 +12,7 @@ import (
 // specs differ. Each chart's Title should name its spec.
 func Comparison(lang msg.Lang, left, right Chart) *Page {
 	doc := &outline.Document{Title: lang.Sprintf("%s beside %s", left.Title, right.Title)}
-	section := doc.Section("differences", lang.Sprintf("Settings that differ"))
+	section := doc.Section(differencesID, lang.Sprintf("Settings that differ"))
 	settings := section.Table(lang.Sprintf("Setting"), left.Title, right.Title)
 	var keys []string
 	values := map[string][2]string{}

@@ -27,8 +27,11 @@ type layout struct {
 	Payload   template.JS
 }
 
-// chartID is the id of the section that holds the chart and the trades.
-const chartID = "chart"
+// The sections that this package adds: the chart with its trades, and the settings that differ.
+const (
+	chartID       = "chart"
+	differencesID = "differences"
+)
 
 // leading lists the sections that a page opens with, in order. The rest follow as in the outline.
 var leading = []string{"verdict", "hindsight", "facts", "assumptions", "risks", "result", "chance", "costs", "repaint", "symbols", chartID}
@@ -96,7 +99,7 @@ func (l layout) Sections() []*outline.Section {
 
 // Linked reports whether a section has a link at the top of the page.
 func (l layout) Linked(s *outline.Section) bool {
-	return !l.Alone() && (s.ID == chartID || s.ID == "risks" || l.Illustrated(s))
+	return s.ID == differencesID || !l.Alone() && (s.ID == chartID || s.ID == "risks" || l.Illustrated(s))
 }
 
 // Illustrated reports whether a section has a figure to show.

@@ -1,8 +1,16 @@
 package page
 
 import (
+	"bytes"
+	"cmp"
 	"flag"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/png"
+	"maps"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -23,7 +31,7 @@ const stage = `(() => {
 	chart.showTrade(trade);
 	chart.panes[0].look(0, 6.5);
 	chart.reveal(entryBar[trade], 0.72);
-	chart.root.style.height = "650px";
+	chart.root.style.height = "666px";
 	chart.root.scrollIntoView();
 })()`
 
@@ -36,7 +44,7 @@ func TestScreenshots(t *testing.T) {
 		t.Fatal(err)
 	}
 	tab := browsertest.Start(t)
-	tab.Do(chromedp.EmulateViewport(1280, 820))
+	tab.Do(chromedp.EmulateViewport(1380, 800))
 	for _, lang := range []string{"en", "zh"} {
 		r, err := verify.Run(t.Context(), verify.Input{Spec: s, Lang: lang})
 		if err != nil {
@@ -47,10 +55,38 @@ func TestScreenshots(t *testing.T) {
 			tab.Do(click("theme"))
 		}
 		tab.Do(run(stage))
-		pointAt(tab, `hit.fold?.layer.name === "point" && hit.fold.layer.type[hit.fold.rowAt(hit.index, chanlun.chart.asOf)] === 0 && hit.box.x > 330`)
-		picture := browsertest.Run(tab, chromedp.CaptureScreenshot())
-		if err := os.WriteFile(testkit.Root(t, "docs/images/report-"+lang+".png"), picture, 0o600); err != nil {
+		pointAt(tab, `hit.fold?.layer.name === "point" && hit.fold.layer.type[hit.fold.rowAt(hit.index, chanlun.chart.asOf)] === 0 && hit.box.x > 400`)
+		picture := inFewColours(t, browsertest.Run(tab, chromedp.CaptureScreenshot()))
+		if err := os.WriteFile(testkit.Root(t, "docs/images/report-"+lang+".png"), picture, 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
+}
+
+// inFewColours makes a PNG small, with the commonest colour of each of its commonest shades.
+func inFewColours(t *testing.T, picture []byte) []byte {
+	t.Helper()
+	full, err := png.Decode(bytes.NewReader(picture))
+	if err != nil {
+		t.Fatal(err)
+	}
+	counts, size := map[color.RGBA]int{}, full.Bounds().Size()
+	for i := range size.X * size.Y {
+		counts[color.RGBAModel.Convert(full.At(i%size.X, i/size.X)).(color.RGBA)]++
+	}
+	var palette color.Palette
+	shades := map[color.RGBA]bool{}
+	for _, c := range slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int { return cmp.Compare(counts[b], counts[a]) }) {
+		shade := color.RGBA{R: c.R / 16, G: c.G / 16, B: c.B / 16}
+		if len(palette) < 256 && (len(palette) < 40 || !shades[shade]) {
+			palette, shades[shade] = append(palette, c), true
+		}
+	}
+	small := image.NewPaletted(full.Bounds(), palette)
+	draw.Draw(small, small.Rect, full, image.Point{}, draw.Src)
+	var out bytes.Buffer
+	if err := (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&out, small); err != nil {
+		t.Fatal(err)
+	}
+	return out.Bytes()
 }

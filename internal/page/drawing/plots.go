@@ -57,7 +57,8 @@ func (p Panel) paint(c draw.Canvas, x, y func(float64) vg.Length) {
 func (c *Curves) plots() ([][]*plot.Plot, float64) {
 	growth, drawdown := c.plot(Line.Returns), c.plot(Line.Drawdowns)
 	drawdown.Y.Label.Text = c.DrawdownLabel
-	growth.Legend.Top, growth.Legend.Left, growth.Legend.XOffs = true, true, 6
+	growth.Legend.Top, growth.Legend.Left, growth.Legend.XOffs, growth.Legend.Padding = true, true, 6, 3
+	growth.Y.Max += (growth.Y.Max - growth.Y.Min) / 5 // room for the legend
 	for i, line := range c.Lines {
 		growth.Legend.Add(line.Name, &plotter.Line{LineStyle: curvePen(i)})
 	}

@@ -64,7 +64,7 @@ func newPlot(title string) *plot.Plot {
 		style.Font, style.Color, style.Handler = plain.Font, plain.Color, plain.Handler
 	}
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding = faint, faint, 3, 2
+		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding, axis.Label.Padding = faint, faint, 3, 2, 5
 	}
 	return p
 }

@@ -182,9 +182,9 @@ export class Brush {
    * @param {number} x
    * @param {number} y
    * @param {string} ink
+   * @param {number} [w]
    */
-  tag(text, x, y, ink) {
-    const w = this.measure(text) + 12;
+  tag(text, x, y, ink, w = this.measure(text) + 12) {
     const left = Math.max(0, Math.min(x - w / 2, this.width - w - 1));
     this.box({ x: left, y: y - 9, w, h: 17 }, 3).fill(ink);
     this.write(text, left + w / 2, y, colour.paper, { align: "center" });

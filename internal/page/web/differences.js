@@ -16,11 +16,13 @@ const COMPARED = ["stroke", "segment", "pivot", "point"];
  * @param {Fold} fold
  * @param {number} row
  * @param {number} object
+ * @param {boolean} growing whether a pivot that has only extended counts as the same
  */
-function shapeOf(track, { layer }, row, object) {
+function shapeOf(track, { layer }, row, object, growing) {
   const { time } = track.source.bars;
-  const prices = layer.name === "pivot" ? `${track.price(layer.a[row])} ${track.price(layer.b[row])}` : "";
-  return `${layer.name} ${layer.on[object]} ${layer.kind[row]} ${time[layer.from[row]]} ${time[layer.to[row]]} ${prices}`;
+  const zone = layer.name === "pivot" ? `${track.price(layer.a[row])} ${track.price(layer.b[row])}` : "";
+  const end = zone && growing ? "" : time[layer.to[row]];
+  return `${layer.name} ${layer.on[object]} ${layer.kind[row]} ${time[layer.from[row]]} ${end} ${zone}`;
 }
 
 /**
@@ -41,7 +43,7 @@ function eachCompared({ track, asOf }, from, to, visit) {
 
 /**
  * Returns a test for the objects of one moment, between two input bars, that another lacks. What
- * begins after the other's last known bar is no difference: it could not have been drawn.
+ * ends after the other's last known bar is no difference: it could not have been drawn.
  * @param {Moment} mine
  * @param {Moment} theirs
  * @param {number} from
@@ -52,10 +54,12 @@ export function differencesFrom(mine, theirs, from, to) {
   const [source, other] = [mine.track.source, theirs.track.source];
   const horizon = sameMoment(other, theirs.asOf, source);
   const shapes = new Set();
-  eachCompared(theirs, sameMoment(source, from, other), sameMoment(source, to, other) + 1, (fold, row, object) => {
-    shapes.add(shapeOf(theirs.track, fold, row, object));
+  let first = from; // a pivot that reaches into view here may have stopped short of it there
+  eachCompared(mine, from, to, (fold, row) => (first = Math.min(first, fold.layer.from[row])));
+  eachCompared(theirs, sameMoment(source, first, other), sameMoment(source, to, other) + 1, (fold, row, object) => {
+    shapes.add(shapeOf(theirs.track, fold, row, object, source === other));
   });
-  return (fold, row, object) => fold.layer.from[row] <= horizon && !shapes.has(shapeOf(mine.track, fold, row, object));
+  return (fold, row, object) => fold.layer.to[row] <= horizon && !shapes.has(shapeOf(mine.track, fold, row, object, source === other));
 }
 
 /**

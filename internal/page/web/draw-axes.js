@@ -52,6 +52,16 @@ export function drawGrid(frame) {
 }
 
 /**
+ * @param {Frame} frame
+ * @param {number} price
+ * @param {string} ink
+ */
+function tagPrice(frame, price, ink) {
+  const { brush, track, width } = frame;
+  brush.tag(track.price(price), (width + brush.width) / 2, frame.y(price), ink, brush.width - width - 4);
+}
+
+/**
  * Marks the newest known price and, when there are later bars, the edge of what was known.
  * @param {Frame} frame
  * @param {number} asOf the slider's bar, which a pane of the final chart marks too
@@ -63,17 +73,14 @@ export function drawPresent(frame, asOf) {
   if (asOf < input.time.length - 1 && x < plot.w) {
     const left = Math.max(0, x);
     brush.box({ x: left, y: 0, w: plot.w - left, h: plot.h }).fill(faded(colour.accent, 0.05));
-    if (x > 0) {
-      brush.upright(x, 0, plot.h).stroke(colour.accent, { dash: DASHED });
-      brush.tag(say("asOfTime", track.when(asOf)), x, plot.h + 13, colour.accent);
-    }
+    brush.upright(x, 0, plot.h).stroke(colour.accent, { dash: DASHED });
   }
   const close = input.close[asOf];
   const y = frame.y(close);
   if (y < 8 || y > frame.price.h - 8 || x > plot.w + frame.spacing) return;
   const ink = close >= (track.openAt(asOf)?.open ?? track.bars.open[track.closedAt(asOf)]) ? colour.up : colour.down;
   brush.level(y, Math.max(0, x), plot.w).stroke(ink, { dash: DOTTED });
-  brush.tag(track.price(close), (plot.w + brush.width) / 2, y, ink);
+  tagPrice(frame, close, ink);
 }
 
 /**
@@ -142,5 +149,5 @@ export function drawCrosshair(frame, bar, y) {
     }
   }
   if (y < plot.h) brush.level(y, 0, plot.w).stroke(colour.muted, { dash: DASHED });
-  if (y < frame.price.h) brush.tag(track.price(frame.priceAt(y)), (plot.w + brush.width) / 2, y, colour.ink);
+  if (y < frame.price.h) tagPrice(frame, frame.priceAt(y), colour.ink);
 }

@@ -33,7 +33,7 @@ export function drawPoints(frame, differs) {
     const wanted = ghost ? ghosts : frame.shown.has("point") && frame.spacing >= DRAWN_FROM[tier];
     if (wanted && (tier < 2 || frame.shown.has("higher"))) points.push({ row, object, tier, ghost });
   });
-  points.sort((p, q) => Number(p.ghost) - Number(q.ghost) || p.tier - q.tier); // ghosts give way
+  points.sort((p, q) => Number(p.ghost) - Number(q.ghost) || q.tier - p.tier); // who is first gets a label
 
   /** @type {Box[]} */
   const labels = [];

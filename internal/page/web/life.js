@@ -2,6 +2,7 @@
 
 /** @import {Frame, Hit} from "./frame.js" */
 /** @import {Fold} from "./fold.js" */
+/** @import {Source} from "./payload.js" */
 /** @import {Track} from "./track.js" */
 import { DOTTED } from "./brush.js";
 import { el } from "./dom.js";
@@ -81,13 +82,22 @@ function whereabouts(track, { layer }, row) {
 }
 
 /**
+ * @param {Source} source
+ * @param {number} i
+ */
+export function describeFill({ fills, decimals }, i) {
+  const quantity = fills.quantity[i];
+  return say(quantity > 0 ? "bought" : "sold", formatNumber(Math.abs(quantity), 0, 8), formatNumber(fills.paid[i], decimals, decimals + 2));
+}
+
+/**
  * @param {Track} track
  * @param {number} i
  */
 function fillStory(track, i) {
   const { fills } = track.source;
   const side = Math.sign(fills.quantity[i]);
-  const title = say(side > 0 ? "bought" : "sold", formatNumber(Math.abs(fills.quantity[i]), 0, 8), formatNumber(fills.paid[i], track.source.decimals, 8));
+  const title = describeFill(track.source, i);
   /** @type {Milestone[]} */
   const life = [{ bar: fills.bar[i], what: say("filled"), detail: track.price(fills.price[i]) }];
   const lines = [term(fills.cause[i]).text];

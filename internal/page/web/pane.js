@@ -176,8 +176,11 @@ export class Pane {
     const { tip, surface } = this;
     tip.replaceChildren(...content);
     // An object's life runs to its right, so the card keeps to the left where it can.
-    const left = x - tip.offsetWidth - 18 > 0 ? x - tip.offsetWidth - 18 : Math.min(x + 90, surface.clientWidth - tip.offsetWidth);
-    const top = clamp(y + 16, 0, surface.clientHeight - tip.offsetHeight - 26);
+    const [w, h] = [tip.offsetWidth, tip.offsetHeight];
+    const left = x > w + 20 ? x - w - 20 : Math.min(x + 90, surface.clientWidth - w);
+    const lowest = surface.clientHeight - h - 26;
+    const covers = left < x + 20 && x - 20 < left + w;
+    const top = covers && y + 20 > lowest ? Math.max(0, y - h - 20) : clamp(y + 20, 0, lowest);
     tip.style.translate = `${Math.round(Math.max(0, left))}px ${Math.round(top)}px`;
   }
 }

@@ -4,7 +4,7 @@
 import { Brush } from "./brush.js";
 import { button, el, icon } from "./dom.js";
 import { EVENTS } from "./fold.js";
-import { nameOf } from "./life.js";
+import { describeFill, nameOf } from "./life.js";
 import { firstAtLeast, lastAtMost } from "./search.js";
 import { parseTime, say, term } from "./text.js";
 import { colour, faded } from "./theme.js";
@@ -119,7 +119,7 @@ export class Timeline {
       items.push(el("span", { className, title: detail }, what));
     const { fills } = chart.source;
     for (let i = firstAtLeast(fills.bar, after + 1); fills.bar[i] <= chart.asOf; i++) {
-      add("fill", say(fills.quantity[i] > 0 ? "bought" : "sold", Math.abs(fills.quantity[i]), fills.paid[i]));
+      add("fill", describeFill(chart.source, i));
     }
     for (const name of NEWSWORTHY) {
       for (const track of tracks) {
