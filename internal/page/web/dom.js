@@ -7,7 +7,8 @@
  * @param {...(Node | string)} children
  */
 export function el(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
   element.append(...children);
   return element;
 }

@@ -21,14 +21,12 @@ export class Timeline {
     this.playing = false;
     this.animation = 0;
     this.brush = new Brush(el("canvas", { ariaHidden: "true" }));
-    /** @type {HTMLInputElement} */
     this.slider = el("input", { type: "range", name: "asOf", min: "0", ariaLabel: say("asOf") });
     this.slider.oninput = () => chart.seek(this.slider.valueAsNumber);
     this.time = el("input", { type: "text", name: "time", spellcheck: false, title: say("typeTime") });
     this.time.onchange = () => this.seekTyped();
     this.time.onblur = () => chart.refresh();
     this.speed = el("select", { ariaLabel: say("speed") }, ...SPEEDS.map((n) => new Option(say("perSecond", n), String(n), false, n === 5)));
-    /** @type {HTMLButtonElement} */
     this.toggle = button("play", icon("play"), say("play"), () => this.play(!this.playing));
     this.news = el("div", { className: "news" });
     const steps = el("div", { className: "group" },
