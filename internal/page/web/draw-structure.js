@@ -158,11 +158,12 @@ export function drawPivots(frame, differs) {
     frame.hits.push({ shape: "box", box, track, fold, index });
   });
   // The newest zones are the ones being traded against, so they show their edges.
-  for (const { box, ink, low, high } of newest.filter(({ box }) => box.w > 70)) {
-    const x = Math.max(box.x, 0) + 3;
+  newest.forEach(({ box, ink, low, high }, tier) => {
+    const x = Math.max(box.x, 70 * tier) + 3; // where both run off the left, they do not overlap
+    if (box.x + box.w < x + 60) return;
     brush.write(`ZG ${track.price(high)}`, x, box.y - 6, ink, { size: 10 });
     brush.write(`ZD ${track.price(low)}`, x, box.y + box.h + 8, ink, { size: 10 });
-  }
+  });
 }
 
 /**
