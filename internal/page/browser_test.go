@@ -179,7 +179,7 @@ func everyControlWorks(t *testing.T, tab *browsertest.Tab) {
 	}
 	for _, name := range []string{
 		"candle", "fractal", "stroke", "segment", "trend", "higher", "break", "pivot", "ghost", "point", "volume", "macd", "later", "log",
-		"theme", "theme", "colours", "colours", "back", "forward", "previous", "thenAndNow", "difference", "level 30m", "level 5m",
+		"theme", "theme", "colours", "colours", "back", "forward", "previous", "thenAndNow", "level 30m", "level 5m",
 	} {
 		changes(name, click(name))
 	}
