@@ -53,6 +53,7 @@ func TestASegmentThatPriceLeftBehindEnds(t *testing.T) {
 
 func TestPivotKeys(t *testing.T) {
 	nine := []float64{10, 30, 20, 28, 22, 29, 21, 31, 23, 27, 24}
+	touchingZones := []float64{10, 30, 20, 28, 22, 45, 28, 40, 25}
 	twoZones := []float64{10, 34, 20, 28, 22, 45, 32, 42, 36, 70, 60}
 	for _, c := range []struct {
 		keys  string
@@ -69,6 +70,8 @@ func TestPivotKeys(t *testing.T) {
 		{"pivot.expansion=false", twoZones, "1-4 [22 28]; 5-8 [36 42]"},
 		{"pivot.join=ranges", twoZones, "1-8 [22 42]"},
 		{"pivot.join=zones pivot.expansion=false", twoZones, "1-4 [22 28]; 5-8 [36 42]"},
+		{"pivot.touching=false", touchingZones, "1-4 [22 28]; 5-8 [28 40]"},
+		{"pivot.touching=false pivot.join=zones", touchingZones, "1-8 [22 40]"},
 		{"pivot.scope=within", []float64{10, 30, 20, 35, 25, 60, 33, 50, 28, 40, 15}, "1-4 [25 30]; 6-9 [33 40]; upgraded 1-9 [28 35]"},
 	} {
 		var got []string

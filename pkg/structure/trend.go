@@ -19,7 +19,7 @@ func (t *trend) continues(p *pivot) bool {
 }
 
 // take adds p, the pivot after t's last, or else makes t the next trend, which starts with p.
-// A trend ends at the furthest turn between the start of its last pivot and the start of the next.
+// A trend ends at the furthest turn after its last pivot's first, up to the first turn of the next pivot.
 func (t *trend) take(p *pivot, entered side, furthest *[2]extreme) {
 	if t.continues(p) {
 		t.Pivots, t.Side = t.Pivots+1, sideOf(p.Relation == Above)
