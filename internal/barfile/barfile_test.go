@@ -221,6 +221,9 @@ func TestSymbolsInNames(t *testing.T) {
 		"dir/sh600000_1d_raw.csv": "sh600000", "SH#601006.txt": "SH601006", "000001.XSHE.1m.csv": "000001.XSHE", "BRK.B.csv": "BRK.B",
 		"BTCUSDT-1m-2024-01.zip": "BTCUSDT", "XRP_USDT-1h.json.gz": "XRP_USDT", "30#RBL8.day": "RBL8", "cu2510.CSV": "cu2510", "600000.csv": "600000",
 		"akshare_daily_000021.csv": "000021", "prices_1d_aapl.csv": "prices_1d_aapl", "eth_1m_2024-01.csv": "eth",
+		"600000/2024-01.csv": "600000", "rb/1m/2024/01.csv": "rb", "symbol=AAPL/year=2024/part-0.parquet": "AAPL", "sh600000.zip/2024Q1.csv": "sh600000",
+		"rb/2024.01.csv": "rb", "rb_2024_01.csv": "rb", "浦发银行2024年1月.csv": "浦发银行", "SSE_600000, 1D.csv": "sh600000", "BINANCE_BTCUSDT, 60_a1b2c.csv": "BINANCE_BTCUSDT",
+		"SHSE.600000.csv": "sh600000", "hk/0700.csv": "0700", "us/3M.csv": "3M",
 	} {
 		if got := SymbolFromName(name); got != want {
 			t.Errorf("%s gave %s", name, got)

@@ -115,7 +115,7 @@ func (h *head) settle(all iter.Seq[row]) (err error) {
 		}
 	}
 	format, _ := newStampFormat(h.options.DateFormat)
-	format.from1904 = h.meta.from1904
+	format.from1904, format.fileDay = h.meta.from1904, h.options.fileDay
 	if h.layout != nil {
 		err = h.fitHeader(sample, format)
 	} else {

@@ -247,7 +247,11 @@ func (l *layout) complete() bool {
 // check explains what an incomplete or ambiguous layout lacks.
 func (l *layout) check() error {
 	var lacking []Field
-	for field := Open; field <= Close; field++ {
+	last := Close
+	if l.twins[Close] && l.has(Volume) { // several symbols side by side, each with its own volume
+		last = Volume
+	}
+	for field := Open; field <= last; field++ {
 		if !l.has(field) {
 			lacking = append(lacking, field)
 		} else if l.twins[field] && !l.stated[field] {
@@ -327,7 +331,8 @@ func (l *layout) label() string {
 	metaTrader := l.has(tickVolume)
 	vnpy := l.hasHeading("exchange") && l.hasHeading("openinterest") && l.heading(Time) == "datetime"
 	yahoo := l.hasHeading("adjclose") || l.hasHeading("stocksplits")
-	if metaTrader || vnpy || yahoo {
+	tqSdk := slices.ContainsFunc(l.plain, func(plain string) bool { return strings.HasSuffix(plain, "openoi") })
+	if metaTrader || vnpy || yahoo || tqSdk {
 		return "open"
 	}
 	return ""

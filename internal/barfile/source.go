@@ -146,6 +146,7 @@ func readText(s source, start []byte, o Options, depth int) ([]*Table, error) {
 	case hasBareReturns(start):
 		return again(&newlineReader{Reader: s.stream()})
 	}
+	o.fileDay = dayOfName(s.name)
 	return one((&text{source: s, head: head{options: o}, encoding: enc, firstLine: 1}).read())
 }
 
@@ -302,5 +303,8 @@ func MayHoldBars(base string) bool {
 			return false
 		}
 	}
-	return !slices.Contains(strings.Fields(".md .pdf .doc .docx .html .png .jpg .svg .py .ipynb .sh .go .ini .yaml .yml .toml .log .tmp .bak .checksum .crc .sha256"), path.Ext(base))
+	if slices.ContainsFunc([]string{"说明", "必读", "声明"}, func(word string) bool { return strings.Contains(base, word) }) {
+		return false
+	}
+	return !slices.Contains(strings.Fields(".md .pdf .doc .docx .html .htm .url .lnk .bat .exe .png .jpg .jpeg .gif .svg .py .ipynb .sh .go .ini .yaml .yml .toml .log .tmp .bak .checksum .crc .sha256"), path.Ext(base))
 }

@@ -45,6 +45,8 @@ type stampFormat struct {
 	clockDigits int    // the full width of a time of day without colons: 4, 6 or 9
 	exponents   bool   // numbers in exponent form carry all their digits
 	from1904    bool   // serial dates count from 1904
+	fileDay     int64  // the date in the file's name, or 0
+	clocksOnly  bool   // the cells are times of that day
 }
 
 var (
@@ -85,7 +87,11 @@ var earliest, latest = zone.DayOf(1800, 1, 1) * zone.Day, zone.DayOf(2262, 1, 1)
 
 // parse reads a date, or a date with a time of day.
 func (f *stampFormat) parse(cell []byte) (s stamp) {
-	if f.pattern != "" {
+	if f.clocksOnly {
+		if ms, ok := f.parseClock(cell); ok {
+			s = stamp{ms: f.fileDay + ms, kind: wallStamp}
+		}
+	} else if f.pattern != "" {
 		s = f.parsePattern(cell)
 	} else if s = f.parseNumeric(cell); s.kind == notAStamp {
 		s = f.parseWords(cell)

@@ -85,6 +85,8 @@ type Options struct {
 	Sheet      string
 	Lenient    bool // record unreadable rows as problems instead of failing on the first
 	Progress   func(done, total int64)
+
+	fileDay int64 // the date in the file's name, or 0
 }
 
 // Meta is what a file says about its bars. Every field may be empty.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/zone"
@@ -87,6 +88,9 @@ func (l *layout) findTime(sample []row, width int) error {
 			date = named[0] // its first row will say what is wrong with it
 		}
 	}
+	if date.dates == 0 && date.holdsClocks() && bytes.ContainsRune(sample[0].cell(date.index), ':') {
+		return l.dateByName(date.index, sample[0].cell(date.index))
+	}
 	l.column[Time], l.stamps.exponents = date.index, l.stamps.exponents || date.exponentLen > len("1.70027")
 	if l.stated[clock] {
 		l.stamps.clockDigits = l.stamps.survey(sample, l.column[clock]).clockDigits
@@ -99,6 +103,16 @@ func (l *layout) findTime(sample []row, width int) error {
 		}
 	}
 	return l.checkTenDigits(sample)
+}
+
+// dateByName reads a column of times of day, such as one day's ticks, on the date in the file's name.
+func (l *layout) dateByName(column int, example []byte) error {
+	if l.stamps.fileDay == 0 {
+		return msg.Errorf("times such as %q have no date; add a column of dates, or put the date in the file's name, as in 600000_20240115.csv", shown(example, 40))
+	}
+	l.column[Time], l.stamps.clocksOnly = column, true
+	l.notes = append(l.notes, msg.New("the rows have no date, so %s was taken from the name of the file or its folder", time.UnixMilli(l.stamps.fileDay).UTC().Format(time.DateOnly)))
+	return nil
 }
 
 // bestDate returns the first column of dates that no later one beats.
