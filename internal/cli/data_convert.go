@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -46,6 +48,9 @@ func (a *app) convert(path string, to data.Period) ([]*data.Series, error) {
 	if err := a.checkBarsOut(); err != nil {
 		return nil, err
 	}
+	if isAmong(a.out, path) {
+		return nil, usagef("%s is being read, and writing it would lose the original; name another file with --out", a.out)
+	}
 	update, finish := a.progress(a.tr("Reading"))
 	options.Progress = update
 	if to.Intraday() && to%data.Minute != 0 { // finer than the minutes that ticks make by default
@@ -70,6 +75,19 @@ func (a *app) convert(path string, to data.Period) ([]*data.Series, error) {
 	return all, nil
 }
 
+// isAmong reports whether file is one of those that path stands for.
+func isAmong(file, path string) bool {
+	target, err := os.Stat(file)
+	if err != nil {
+		return false
+	}
+	inputs, _ := data.Files(path) // reading reports a bad path
+	return slices.ContainsFunc(inputs, func(input string) bool {
+		info, err := os.Stat(input)
+		return err == nil && os.SameFile(info, target)
+	})
+}
+
 func (a *app) resample(bars *data.Series, to data.Period, options data.Options, several bool) (_ *data.Series, err error) {
 	source := new(*bars)
 	source.Findings = nil
@@ -83,7 +101,8 @@ func (a *app) resample(bars *data.Series, to data.Period, options data.Options, 
 	if err != nil {
 		return nil, err
 	}
-	a.tellFindings(out, out.Findings, several)
+	misplaced := slices.DeleteFunc(data.Inspect(bars, options), func(f data.Finding) bool { return f.Kind != data.KindZone && f.Kind != data.KindLabel })
+	a.tellFindings(out, append(misplaced, out.Findings...), several)
 	if bars.LabelAssumed && bars.Period.Intraday() && bars.Calendar.Label() == "" {
 		a.note(msg.New("The file does not say which end of a bar its times name; data.label was taken to be %s.", bars.Label))
 	}

@@ -203,6 +203,9 @@ func Adjust(s *Series, o Options) (*Series, error) {
 			return nil, err
 		}
 	}
+	if source == fromActions {
+		out.checkActions()
+	}
 	a.describe(&out, source)
 	return &out, nil
 }

@@ -173,7 +173,7 @@ func (t actionTable) add(columns []actionColumn, row []string) error {
 			if act.day, ok = parseDay(cell); !ok {
 				return msg.Errorf("%.40q is not a date; write it as 2024-10-01", cell)
 			}
-		} else if sum := numbers[column.field]; sum != nil && cell != "" {
+		} else if sum := numbers[column.field]; sum != nil && strings.Trim(cell, "-—") != "" {
 			value, err := strconv.ParseFloat(cell, 64)
 			if err != nil || !(math.Abs(value) < 1e9) || value < 0 && column.field != "bonus" {
 				return msg.Errorf("%.40q is not a possible %s; write a plain number", cell, column.field)
@@ -203,4 +203,21 @@ func securityCode(symbol string) string {
 		}
 	}
 	return strings.ToUpper(symbol)
+}
+
+// checkActions warns of ex-rights days on which the price fell far less than the actions say, since
+// adjusting them makes a rally that never happened.
+func (s *Series) checkActions() {
+	const falseGain = 1.2 // of the adjusted open over the last close
+	first, count := 0, 0
+	for i := s.Len() - 1; i > 0; i-- {
+		if step := s.Factor[i] / s.Factor[i-1]; step > falseGain && s.Open[i]*step > s.Close[i-1]*falseGain {
+			first, count = i, count+1
+		}
+	}
+	if count > 0 {
+		s.Findings = append(s.Findings, s.findingAt(first, KindAdjustment, Warning, count, msg.New(
+			"ex-rights days that open far above the price that data.actions implies: %d, first %s (%v against %.2f); check the dates, that amounts are per share, and that the prices are unadjusted",
+			count, s.FormatTime(s.Time[first]), s.Open[first], s.Close[first-1]*s.Factor[first-1]/s.Factor[first])))
+	}
 }

@@ -2,9 +2,9 @@ package data
 
 import (
 	"bytes"
-	"cmp"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -47,15 +47,12 @@ func referenceHolidays(path, market string) (holidays, error) {
 	if s.Period > Day {
 		return holidays{}, msg.Errorf("%s holds %s bars, which cannot show single days; use daily or shorter bars", path, s.Period)
 	}
-	days := s.splitDays()
-	days = days[:len(days)-1]
-	byDay := func(a, b dayStart) int { return cmp.Compare(a.day, b.day) }
-	h := holidays{First: slices.MinFunc(days, byDay).day}
-	h.Shut = bytes.Repeat([]byte{1}, int(slices.MaxFunc(days, byDay).day-h.First+1))
-	for _, d := range days {
-		h.Shut[d.day-h.First] = 0
+	starts := s.splitDays()
+	var days []int64
+	for _, start := range starts[:len(starts)-1] {
+		days = append(days, start.day)
 	}
-	return h, nil
+	return shutExcept(slices.Min(days), slices.Max(days), days), nil
 }
 
 // readHolidays reads a date at the start of each line. The file is taken to be complete for every
@@ -65,8 +62,12 @@ func readHolidays(path string) (holidays, error) {
 	if err != nil {
 		return holidays{}, err
 	}
+	lines := strings.Split(strings.TrimRight(string(text), " \r\n"), "\n")
+	if date, open := columnHeaded(lines[0], calendarDates), columnHeaded(lines[0], calendarFlags); date >= 0 && open >= 0 {
+		return readTradingCalendar(path, lines, date, open)
+	}
 	var days []int64
-	for i, line := range strings.Split(string(text), "\n") {
+	for i, line := range lines {
 		fields := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(",;\t \r\"", r) })
 		if len(fields) == 0 || fields[0][0] == '#' {
 			continue
@@ -82,10 +83,61 @@ func readHolidays(path string) (holidays, error) {
 	}
 	h := holidays{First: zone.DayOf(zone.Date(slices.Min(days)).Year(), time.January, 1)}
 	h.Shut = make([]byte, zone.DayOf(zone.Date(slices.Max(days)).Year()+1, time.January, 1)-h.First)
+	weekdays := 0
 	for _, day := range days {
+		if h.Shut[day-h.First] == 0 && zone.Weekday(day)%time.Saturday != 0 {
+			weekdays++
+		}
 		h.Shut[day-h.First] = 1
 	}
+	// No market is shut on half of the weekdays of a season.
+	if span := slices.Max(days) - slices.Min(days); weekdays > 30 && int64(weekdays)*14 > span*5 {
+		return holidays{}, msg.Errorf("%s lists most weekdays, so it seems to hold trading days; list the holidays, or add a column is_open of ones", path)
+	}
 	return h, nil
+}
+
+// The headings of a trading calendar, as Tushare and BaoStock give it.
+var (
+	calendarDates = strings.Fields("date cal_date calendar_date trade_date 日期 交易日期")
+	calendarFlags = strings.Fields("is_open is_trading_day 是否交易 是否交易日")
+)
+
+func calendarCells(line string) []string {
+	return strings.Split(strings.NewReplacer("\t", ",", ";", ",", `"`, "", "\r", "", " ", "").Replace(strings.ToLower(line)), ",")
+}
+
+func columnHeaded(header string, names []string) int {
+	return slices.IndexFunc(calendarCells(header), func(cell string) bool { return slices.Contains(names, cell) })
+}
+
+// readTradingCalendar reads dates that are each marked open or shut. A date left out is shut.
+func readTradingCalendar(path string, lines []string, date, open int) (holidays, error) {
+	var all, trading []int64
+	for i, line := range lines[1:] {
+		cells := append(calendarCells(line), make([]string, max(date, open))...)
+		day, isDate := parseDay(cells[date])
+		isOpen, err := strconv.ParseBool(strings.NewReplacer("是", "1", "否", "0").Replace(cells[open]))
+		if !isDate || err != nil {
+			return holidays{}, msg.Errorf("%s, line %d: %.60q is not a date with 1 for open or 0 for shut; correct or remove it", path, i+2, strings.TrimSpace(line))
+		}
+		if all = append(all, day); isOpen {
+			trading = append(trading, day)
+		}
+	}
+	if len(all) == 0 {
+		return holidays{}, msg.Errorf("%s holds no dates; write one holiday a line, as 2024-10-01", path)
+	}
+	return shutExcept(slices.Min(all), slices.Max(all), trading), nil
+}
+
+// shutExcept returns a stretch in which only the given days are traded.
+func shutExcept(first, last int64, trading []int64) holidays {
+	h := holidays{First: first, Shut: bytes.Repeat([]byte{1}, int(last-first+1))}
+	for _, day := range trading {
+		h.Shut[day-first] = 0
+	}
+	return h
 }
 
 // parseDay reads a date that has its year first, and returns it in days from 1970-01-01.
