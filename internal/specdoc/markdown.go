@@ -77,8 +77,14 @@ func ReadFile(name string) ([]byte, error) {
 
 var opening = regexp.MustCompile("(?i)(```|~~~)[ \t]*(yaml[ \t]+)?" + fence)
 
+// falseOpening matches a fence typed with other marks. A Chinese keyboard gives · for the backtick.
+var falseOpening = regexp.MustCompile("(?im)^[ \t\u3000]*([·•｀～'‘’]{3,}|``|\u3000+```)[ \t]*" + fence + "[ \t]*$")
+
 // MayHaveRules reports, without parsing it, whether source could hold a chanlun block.
-func MayHaveRules(source []byte) bool { return opening.Match(toUTF8(source)) }
+func MayHaveRules(source []byte) bool {
+	source = toUTF8(source)
+	return opening.Match(source) || falseOpening.Match(source)
+}
 
 // Parse reads Markdown in UTF-8, UTF-16 or GB18030.
 func Parse(source []byte) (*Document, error) {
@@ -158,7 +164,12 @@ func (r *reader) visit(n ast.Node) error {
 			}
 		}
 	case *ast.Paragraph, *ast.TextBlock, *ast.Heading:
-		r.Prose = append(r.Prose, r.lines(n)...)
+		for _, line := range r.lines(n) {
+			if falseOpening.MatchString(line.Text) {
+				return Errorf(line.Number, "%q does not open a block, so the rules below it would be ignored; start the line with three backticks (```)", line.Text)
+			}
+			r.Prose = append(r.Prose, line)
+		}
 	}
 	return nil
 }
@@ -176,7 +187,7 @@ func (r *reader) fenced(n *ast.FencedCodeBlock) error {
 		return nil
 	}
 	if words[0] != fence {
-		if len(words[0]) <= len(fence)+2 && levenshtein.ComputeDistance(words[0], fence) <= 2 {
+		if utf8.RuneCountInString(words[0]) <= len(fence)+2 && levenshtein.ComputeDistance(words[0], fence) <= 2 {
 			return Errorf(line, "a block marked %q would be ignored; did you mean chanlun?", words[0])
 		}
 		return nil

@@ -73,8 +73,16 @@ type converter struct {
 	runes  map[int][]rune
 }
 
+// wideSpace matches a blank that YAML takes for a letter, in the indentation or after a key.
+var wideSpace = regexp.MustCompile(`^[ -]*(?:[\w.]+: *)?([\x{a0}\x{3000}])`)
+
 func parseYAML(source string, before int, b *budget) (*Node, error) {
 	c := converter{lines: strings.Split(source, "\n"), before: before, budget: b, runes: map[int][]rune{}}
+	for i, line := range c.lines {
+		if match := wideSpace.FindStringSubmatch(line); match != nil {
+			return nil, Errorf(before+i+1, "%.60q has a full-width or non-breaking space (%U); use ordinary spaces", strings.TrimSpace(line), []rune(match[1])[0])
+		}
+	}
 	var documents []yaml.Node
 	if err := yaml.Load([]byte(source), &documents, yaml.WithAllDocuments()); err != nil {
 		return nil, c.syntaxError(err)
@@ -103,6 +111,10 @@ func (c *converter) syntaxError(err error) error {
 		return c.tooDeep(at)
 	case strings.HasPrefix(strings.TrimLeft(c.lines[at-1], " "), "\t"):
 		return Errorf(c.before+at, "%.60q is indented with a tab; use spaces", line)
+	case opening.MatchString(line):
+		return Errorf(c.before, "this block is still open at line %d; end it with three backticks (```)", c.before+at)
+	case strings.Contains(fault.ContextMsg, "quoted scalar") && strings.Contains(line, `\`):
+		return Errorf(c.before+at, "in double quotes a backslash starts an escape, which spoils %.80s; use single quotes, or forward slashes", line)
 	case strings.Contains(line, "："):
 		return Errorf(c.before+at, "%.60q has a full-width colon; write \":\" and a space", line)
 	}
@@ -128,6 +140,8 @@ func (c *converter) convert(y *yaml.Node, depth int) (*Node, error) {
 		return c.convert(y.Alias, depth+1)
 	case y.Style&yaml.TaggedStyle != 0 || y.Kind == yaml.ScalarNode && c.tagged(y):
 		return nil, Errorf(n.Line, "YAML takes a leading \"!\" for a tag and drops it; quote the value, or write \"not\"")
+	case y.Kind == yaml.ScalarNode && y.Style == 0 && curlyQuoted.MatchString(y.Value):
+		n.Kind, n.Text = Scalar, curlyQuoted.ReplaceAllString(y.Value, "$1")
 	case y.Kind == yaml.ScalarNode && y.ShortTag() != "!!null":
 		n.Kind, n.Text = Scalar, y.Value
 	case y.Kind == yaml.SequenceNode:
@@ -147,6 +161,9 @@ func (c *converter) convert(y *yaml.Node, depth int) (*Node, error) {
 	}
 	return n, nil
 }
+
+// curlyQuoted matches a value in the quotation marks of a Chinese keyboard or a word processor.
+var curlyQuoted = regexp.MustCompile(`^[“”‘’]([^“”‘’]*)[“”‘’]$`)
 
 // tagged looks at the source, because the parser keeps no trace of the "!" in "! sell".
 func (c *converter) tagged(y *yaml.Node) bool {

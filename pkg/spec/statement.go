@@ -3,6 +3,7 @@ package spec
 import (
 	"errors"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -144,9 +145,14 @@ func (c *collector) walk(key string, node *specdoc.Node) {
 	}
 }
 
+var tightColon = regexp.MustCompile(`^[\w.]+:\S`)
+
 func (c *collector) notASection(key string, node *specdoc.Node) error {
 	if strings.Contains(node.Text, "：") {
 		return msg.Errorf("%.60q has a full-width colon; write \":\" and a space", node.Text)
+	}
+	if tightColon.MatchString(node.Text) {
+		return msg.Errorf("%.60q needs a space after its colon", node.Text)
 	}
 	if names := c.schema.names(key); len(names) > 0 {
 		return msg.Errorf("expected \"key: value\" pairs, not %.60s; the keys here are %s", node.String(), msg.Join(names))

@@ -7,9 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/setting"
@@ -54,10 +56,23 @@ func (src source) decode(key string, f *field, t reflect.Type, node *specdoc.Nod
 			err = msg.Errorf("it has no value; give one, or remove the key")
 		} else if invalid, ok := err.(*setting.Error); ok { //nolint:errorlint // only an outermost key would be printed twice
 			err = invalid.Cause
+		} else if dressedNumber.MatchString(node.Text) {
+			err = msg.Errorf("%q is not a plain number; write every digit and no commas, as in 1000000", node.Text)
 		}
 		return v, src.fault(key, node.Line, err)
 	}
 	return v, nil
+}
+
+var (
+	dressedNumber = regexp.MustCompile(`^(\d{1,3}(,\d{3})+(\.\d+)?|[\d.]+ ?[万亿wW])$`)
+	falseComment  = regexp.MustCompile(`\s//|#\s*\p{Han}`)
+)
+
+// tradersWords are other names for choices. Each counts only for a key that has that choice.
+var tradersWords = map[string]string{
+	"前复权": "forward", "qfq": "forward", "后复权": "backward", "hfq": "backward", "不复权": "none", "bfq": "none",
+	"老笔": "old", "旧笔": "old", "新笔": "new",
 }
 
 // decodeList takes a lone value for a list of one.
@@ -71,7 +86,9 @@ func (src source) decodeList(key string, f *field, v reflect.Value, node *specdo
 			item = &specdoc.Node{Kind: specdoc.Scalar, Text: item.String(), Line: item.Line}
 		}
 		element, err := src.decode(fmt.Sprintf("%s[%d]", key, i), f, v.Type().Elem(), item)
-		if err != nil {
+		if err != nil && strings.ContainsAny(item.Text, "，、【】［］") {
+			return src.fault(key, item.Line, msg.Errorf("%.60q has full-width punctuation; write a list as [a, b]", item.Text))
+		} else if err != nil {
 			return err
 		}
 		v.Set(reflect.Append(v, element))
@@ -94,7 +111,14 @@ func (src source) decodeScalar(f *field, v reflect.Value, text string) error {
 	}
 	digits := strings.ReplaceAll(text, "_", "")
 	switch {
+	case f.isPath && strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }):
+		return msg.Errorf("in double quotes a backslash starts an escape, which spoils %.80s; use single quotes, or forward slashes", strconv.Quote(text))
+	case f.key == "market.symbol" && falseComment.MatchString(text):
+		return msg.Errorf("%.60q has a remark in it; start a comment with a space and #", text)
 	case v.Kind() == reflect.String:
+		if choice, known := tradersWords[text]; known && slices.Contains(f.choices, choice) {
+			text = choice
+		}
 		if f.choices != nil && (text != "" || !f.optional) {
 			if err := setting.OneOf(f.key, text, f.choices); err != nil {
 				return err
