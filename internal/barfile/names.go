@@ -236,6 +236,9 @@ func (l *layout) chooseKind() {
 	if !l.has(Volume) && l.heading(Amount) == "amount" { // crypto trades call their size so
 		l.column[Volume] = l.column[Amount]
 	}
+	if i := slices.Index(l.plain, "成交"); !l.has(Volume) && !l.stated[Volume] && l.has(Price) && !slices.Contains(l.column[:], i) {
+		l.column[Volume] = i // beside a price, TongDaXin heads the size so
+	}
 	forget(Amount, PreClose, AdjFactor, LimitUp, LimitDown, Funding, Suspended, ST, Roll, trading)
 }
 
