@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/chanlun-go/chanlun/internal/barfile"
 	"github.com/chanlun-go/chanlun/internal/ledger"
 	"github.com/chanlun-go/chanlun/internal/sections"
+	"github.com/chanlun-go/chanlun/internal/sheet"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/report"
@@ -52,9 +55,13 @@ func (a *app) backtest(ctx context.Context, f backtestFlags) error {
 	in := verify.Input{
 		Spec: s, SkipBadFiles: f.skipBad, InSample: f.inSample, Ledger: ledger.In(stateDir(s)), Lang: string(a.lang), Progress: progress,
 	}
+	var loaded sync.Map // the symbols whose signals were read
 	if f.signals != "" {
 		in.Name = filepath.Base(f.signals)
-		in.Signals = func(s *data.Series) ([]backtest.Signal, error) { return backtest.ReadSignals(f.signals, s) }
+		in.Signals = func(s *data.Series) ([]backtest.Signal, error) {
+			loaded.Store(s.Symbol, true)
+			return backtest.ReadSignals(f.signals, s)
+		}
 	}
 	r, err := verify.Run(ctx, in)
 	finish()
@@ -62,6 +69,11 @@ func (a *app) backtest(ctx context.Context, f backtestFlags) error {
 		return err
 	}
 	a.tellRepairs(r.Detail.Drawn)
+	if f.signals != "" {
+		if err := a.tellStrangers(f.signals, &loaded); err != nil {
+			return err
+		}
+	}
 	if a.out != "" {
 		if err := report.Save(a.out, r); err != nil {
 			return err
@@ -79,6 +91,30 @@ func (a *app) backtest(ctx context.Context, f backtestFlags) error {
 		a.printf("Add --full for the remaining tables, or --out DIR for those, the trades and a chart.")
 	}
 	return f.require.check(r.Verdict)
+}
+
+// tellStrangers warns of the symbols in a signals file that have no bars, whose rows were left out.
+func (a *app) tellStrangers(file string, loaded *sync.Map) error {
+	seen := map[string]bool{"": true}
+	var strangers []string
+	err := sheet.Read(file, []sheet.Column{{Name: "symbol", Also: []string{"code", "代码"}}}, func(row sheet.Row) error {
+		symbol := row.Get("symbol")
+		if seen[symbol] {
+			return nil
+		}
+		seen[symbol] = true
+		for own := range loaded.Range {
+			if name, ok := own.(string); ok && barfile.SameSymbol(symbol, name) {
+				return nil
+			}
+		}
+		strangers = append(strangers, symbol)
+		return nil
+	})
+	if len(strangers) > 0 {
+		a.warn("%s names %d symbol(s) that the data lacks, such as %q; their rows were left out", file, len(strangers), strangers[0])
+	}
+	return err
 }
 
 // tellRepairs repeats on standard error, where a script's log keeps them, the repairs that the report lists.

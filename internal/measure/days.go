@@ -62,6 +62,8 @@ func NewDays(series []*data.Series, axis []int64) *Days {
 		d.PerYear = Year / float64(period)
 	case weekends*4 > len(d.Time):
 		d.PerYear = 365
+	case weekends*8 > len(d.Time): // as for currencies, whose week opens on Sunday evening
+		d.PerYear = 313
 	default:
 		d.PerYear = 252
 	}
@@ -136,6 +138,7 @@ func (d *Days) Benchmark(dst []float64, series []*data.Series) []float64 {
 	dst = append(dst, make([]float64, d.Len())...)
 	returns := dst[len(dst)-d.Len():]
 	for k, s := range series {
+		s = rolled(s)
 		last := Adjusted(s, s.Close, 0)
 		for _, run := range d.symbols[k] {
 			price := Adjusted(s, s.Close, int(run.end-1))
@@ -148,6 +151,7 @@ func (d *Days) Benchmark(dst []float64, series []*data.Series) []float64 {
 
 // Follow returns the daily returns of another series, by its last close of each of own's trading days.
 func (d *Days) Follow(own data.Info, other *data.Series) []float64 {
+	other = rolled(other)
 	returns, next, last := make([]float64, d.Len()), 0, 0.0
 	for day, t := range d.Time {
 		for next < other.Len() && other.TradingDay(other.Time[next]) <= own.TradingDay(t) {
@@ -171,6 +175,24 @@ func Adjusted(s *data.Series, prices []float64, i int) float64 {
 		return prices[i]
 	}
 	return prices[i] * s.Factor[i]
+}
+
+// rolled returns s with a Factor that also closes the gap at each marked roll, which nobody earns.
+func rolled(s *data.Series) *data.Series {
+	if s.Roll == nil {
+		return s
+	}
+	held, scale := *s, 1.0
+	held.Factor = make([]float64, s.Len())
+	for i := range held.Factor {
+		if i > 0 && s.Roll[i] {
+			scale *= Adjusted(s, s.Close, i-1) / Adjusted(s, s.Open, i)
+		}
+		if held.Factor[i] = scale; s.Factor != nil {
+			held.Factor[i] *= s.Factor[i]
+		}
+	}
+	return &held
 }
 
 // Timing appends to dst what returns made beyond holding a constant exposure to the benchmark.

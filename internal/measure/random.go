@@ -51,7 +51,10 @@ type movable struct {
 
 // NewEntries prepares the trades that were made on series.
 func NewEntries(days *Days, series []*data.Series, trades []Holding) *Entries {
-	e := &Entries{days: days, series: series}
+	e := &Entries{days: days}
+	for _, s := range series {
+		e.series = append(e.series, rolled(s))
+	}
 	starting, reach := make([][]movable, days.Len()), make([]int, days.Len())
 	for _, t := range trades {
 		times := series[t.Symbol].Time

@@ -86,7 +86,8 @@ func split(s *data.Series, axis []int64) symbol {
 		}
 		open := s.Open[i]
 		sym.place[i], sym.shapes[i] = int32(place), shape{s.High[i] / open, s.Low[i] / open, s.Close[i] / open, s.Volume[i]}
-		if i > 0 {
+		sym.gaps[i] = 1 // the gap at a roll cannot be earned, so it must not move to a bar where it could
+		if i > 0 && (s.Roll == nil || !s.Roll[i]) {
 			sym.gaps[i] = open * factor(s, i) / (s.Close[i-1] * factor(s, i-1))
 		}
 	}

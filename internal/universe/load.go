@@ -65,8 +65,15 @@ func Other(s *spec.Spec, path string) (*data.Series, error) {
 		return nil, nil
 	}
 	options := s.DataOptions()
-	options.Symbol = ""
-	return data.Load(path, options)
+	options.Symbol, options.Period = "", 0
+	if path != s.Market.TradeOn && path != s.Data.Path {
+		options.Actions = "" // a share's dividends are not its benchmark's
+	}
+	other, err := data.Load(path, options)
+	if err != nil {
+		return nil, err
+	}
+	return tradable(other)
 }
 
 // HeldOutFrom returns the first day that is out of sample, or days.Len() if none is. The boundary

@@ -110,10 +110,14 @@ type equityRow struct {
 
 func equity(d verify.Detail) (rows []equityRow) {
 	cash := d.Result.InitialCash.Float64()
+	// Cents, unless the account is kept in coins, where those would hide the result.
+	scale := 1e2
+	if cash < 1000 {
+		scale = 1e8
+	}
+	round := func(growth float64) float64 { return math.Round(cash*growth*scale) / scale }
 	for i, t := range d.Days {
-		rows = append(rows, equityRow{d.Feeds[0].Series.FormatTime(t), cents(cash * d.Equity[i]), cents(cash * d.Benchmark[i]), i >= d.HeldOutFrom})
+		rows = append(rows, equityRow{d.Feeds[0].Series.FormatTime(t), round(d.Equity[i]), round(d.Benchmark[i]), i >= d.HeldOutFrom})
 	}
 	return rows
 }
-
-func cents(amount float64) float64 { return math.Round(amount*100) / 100 }

@@ -1,5 +1,7 @@
 package verify
 
+import "cmp"
+
 // The reruns have a budget. It is counted in work, never in time, so that the same input gives the
 // same report on any machine.
 
@@ -12,12 +14,12 @@ func (r *run) work() int { return r.report.Data.Bars + workPerFill*len(r.result.
 // heavy is the work beyond which nothing is rerun but the self-checks.
 const heavy = 4_000_000
 
-// shuffles returns how many reruns on shuffled bars the budget allows. Each is one less than a
-// multiple of 20, so that a p-value can be exactly 0.05.
-func (r *run) shuffles() int {
+// shuffles returns how many reruns on shuffled bars may be made.
+func (r *run) shuffles() int { return cmp.Or(r.Spec.Validation.Permutations, r.budgetedShuffles()) }
+
+// budgetedShuffles is one less than a multiple of 20, so that a p-value can be exactly 0.05.
+func (r *run) budgetedShuffles() int {
 	switch work := r.work(); {
-	case r.Spec.Validation.Permutations > 0:
-		return r.Spec.Validation.Permutations
 	case work <= 60_000:
 		return 499
 	case work <= 2_000_000:

@@ -78,6 +78,9 @@ func (r *run) testShuffles() error {
 	chance.Shuffled = newTest(observed, values)
 	chance.P = max(chance.Shuffled.P, chance.RandomEntries.P)
 	r.fact("shuffled-bars", "Against the whole strategy rerun on shuffled bars (%d times, of at most %d in the budget), p is %s.", len(values), most, figure.Fixed(chance.Shuffled.P, 3))
+	if budget := r.budgetedShuffles(); most < budget {
+		r.risk("few-shuffles", "validation.permutations allows only %d shuffles where the budget has %d, so p is coarse, and can pass or fail by luck. Remove that setting for the final run.", most, budget)
+	}
 	s.summariseLadders()
 	if s.ignoresBars {
 		r.evidence.Causal = false
@@ -165,8 +168,7 @@ func (s *shuffling) rerun(w *shuffler, n int) (timingSharpe float64, err error) 
 		}
 	}
 	if n == 0 {
-		s.ignoresBars = s.Strategy != nil && differing(w.signals[0], s.histories[0].Signals, 0).count*2 < len(w.signals[0]) &&
-			len(w.signals[0])*4 < drawn[0].Len()
+		s.ignoresBars = s.Strategy != nil && s.repeats(w.signals)
 	}
 	if n < len(s.ladders) {
 		if s.ladders[n], err = backtest.Ladder(s.config, w.feeds...); err != nil {
@@ -182,6 +184,30 @@ func (s *shuffling) rerun(w *shuffler, n int) (timingSharpe float64, err error) 
 		return sharpe, nil
 	}
 	return 0, nil // it never traded
+}
+
+// repeats reports whether a shuffle's signals differ from the real ones by less than a quarter of what
+// unrelated lists as dense as these would.
+func (s *shuffling) repeats(shuffled [][]backtest.Signal) bool {
+	var found, expected float64
+	for i, signals := range shuffled {
+		own := s.histories[i].Signals
+		found += float64(differing(signals, own, 0).count)
+		a, b := countOrders(signals), countOrders(own)
+		for action := range a {
+			expected += a[action] + b[action] - 2*a[action]*b[action]/float64(s.drawn[i].Len())
+		}
+	}
+	return 4*found < expected
+}
+
+func countOrders(signals []backtest.Signal) (counts [backtest.Cover + 1]float64) {
+	for i := range signals {
+		if action := signals[i].Action; !action.IsNotice() {
+			counts[action]++
+		}
+	}
+	return counts
 }
 
 func (s *shuffling) summariseLadders() {

@@ -1,10 +1,12 @@
 package verify
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
@@ -36,9 +38,28 @@ func (r *run) describeTrading() error {
 		r.fact("withdrawn-traded", "%s of the %s trades began on a signal that is gone from the final chart. They are in every result but the ladder's first two steps.",
 			figure.Count(withdrawn), figure.Count(len(res.Trades)))
 	}
+	r.describeSilence()
 	r.describeSplit()
 	r.risk("not-traded-live", "No order has met a real market. Run the spec under \"chanlun paper\", and compare with \"chanlun reconcile\".")
 	return nil
+}
+
+// describeSilence says when nothing could be entered, which otherwise reads as a quiet market.
+func (r *run) describeSilence() {
+	var silent []string
+	for i, f := range r.feeds {
+		if !slices.ContainsFunc(f.Signals, func(s backtest.Signal) bool { return s.Action.IsEntry() }) {
+			silent = append(silent, r.drawn[i].Symbol)
+		}
+	}
+	switch all := len(silent) == len(r.feeds); {
+	case all && r.Signals != nil:
+		r.risk("no-signals", "The outside signals hold no buy or short for these bars, so nothing was traded. Check that there are rows, and that their symbols and times are those of the data (%s).", silent[0])
+	case all:
+		r.risk("no-signals", "The strategy gave no entry signal on these bars, so nothing was traded. Check its entry rules, or use more bars.")
+	case len(silent) > 0 && r.Signals != nil:
+		r.risk("silent-symbols", "The outside signals hold no buy or short for %d of the %d symbols, such as %s. Those still count in the benchmark; check how the signals write them.", len(silent), len(r.feeds), silent[0])
+	}
 }
 
 func (r *run) describeSplit() {

@@ -63,7 +63,7 @@ func (r *run) measure() (err error) {
 	r.report.InSample, r.report.OutOfSample = r.sample(0, r.heldOut), r.sample(r.heldOut, r.days.Len())
 	r.report.Detail = Detail{
 		Spec: r.Spec, Drawn: r.drawn, Feeds: r.feeds, Result: r.result,
-		Days: r.days.Time, Equity: stats.Curve(r.returns), Benchmark: stats.Curve(r.benchmark), HeldOutFrom: r.heldOut,
+		Days: r.days.Time, Equity: r.growth(), Benchmark: stats.Curve(r.benchmark), HeldOutFrom: r.heldOut,
 	}
 	r.evidence.Years = Number(r.days.Years(0, r.days.Len()))
 	r.evidence.Setups, r.evidence.HeldOutSetups = r.days.Setups(r.result.Trades, r.heldOut)
@@ -71,6 +71,15 @@ func (r *run) measure() (err error) {
 		r.evidence.HeldOutReturn = out.NetReturn
 	}
 	return nil
+}
+
+// growth returns each day's equity over the starting cash. Compounded returns would stop at ruin.
+func (r *record) growth() []float64 {
+	curve := make([]float64, r.days.Len())
+	for day := range curve {
+		curve[day] = r.result.Equity[r.days.Place(day+1)-1] / r.result.InitialCash.Float64()
+	}
+	return curve
 }
 
 func (r *run) useBenchmark(s *data.Series) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sort"
 
 	"github.com/chanlun-go/chanlun/internal/measure"
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -26,7 +27,8 @@ type Input struct {
 	// that is run: the real ones, their prefixes and their shuffles. Whatever it works out in advance
 	// must come from that argument, where look-ahead is caught, and from no other bars.
 	Strategy func(*data.Series) backtest.Strategy
-	// Signals replaces the spec's rules with signals made elsewhere, for one series.
+	// Signals replaces the spec's rules with signals made elsewhere. It is called once for each series,
+	// from several goroutines.
 	Signals func(*data.Series) ([]backtest.Signal, error)
 	// SignalsCausal vouches that each of Signals was seen on a prefix that ended at its bar.
 	SignalsCausal bool
@@ -73,7 +75,7 @@ func Run(ctx context.Context, in Input) (*Report, error) {
 	in.Lang = cmp.Or(in.Lang, in.Spec.Lang, string(msg.English))
 	r := newRun(ctx, in)
 	steps := []func() error{
-		r.load, r.withhold, r.recordSignals, r.trade, r.measure, r.describeData,
+		r.load, r.readSignals, r.matchSpans, r.withhold, r.recordSignals, r.trade, r.measure, r.describeData,
 		r.checkCausality, r.checkAccount, r.climbLadder, r.countRepaints, r.tabulate, r.testRandomEntries,
 	}
 	if !in.ChecksOnly {
@@ -116,41 +118,85 @@ func (r *run) load() (err error) {
 	if err != nil {
 		return err
 	}
-	if len(r.drawn) > 1 && (r.Signals != nil || r.Spec.Market.TradeOn != "") {
-		return msg.Errorf("outside signals and market.trade_on apply to one symbol, and the data has %d; name one file, or set market.symbol", len(r.drawn))
+	if len(r.drawn) > 1 && r.Spec.Market.TradeOn != "" {
+		return msg.Errorf("market.trade_on applies to one symbol, and the data has %d; name one file, or set market.symbol", len(r.drawn))
 	}
 	r.tradeOn, err = universe.Other(r.Spec, r.Spec.Market.TradeOn)
 	return err
 }
 
-// withhold cuts off the out-of-sample bars of an in-sample run, before anything has seen them.
-func (r *run) withhold() error {
-	if r.Signals != nil { // they are dated against the whole series
-		signals, err := r.Signals(r.drawn[0])
-		if err != nil {
-			return err
-		}
-		r.histories = []*backtest.History{{Signals: signals}}
+// readSignals comes before any bars are cut off, because outside signals are dated against them all.
+func (r *run) readSignals() error {
+	r.histories = make([]*backtest.History, len(r.drawn))
+	if r.Signals == nil {
+		return nil
 	}
+	faults := make([]error, len(r.drawn)) // so that the one told does not depend on the cores
+	err := parallel.Each(r.ctx, len(r.drawn), func(_, i int) error {
+		r.histories[i] = &backtest.History{}
+		r.histories[i].Signals, faults[i] = r.Signals(r.drawn[i])
+		if faults[i] != nil && len(r.drawn) > 1 {
+			faults[i] = msg.Errorf("the signals of %s: %w", r.drawn[i].Symbol, faults[i])
+		}
+		return nil
+	})
+	return cmp.Or(err, cmp.Or(faults...))
+}
+
+// matchSpans leaves out the traded bars that lie before or after all the drawn ones. No signal could
+// reach them, and they would pass for years of waiting, or of holding with no exit.
+func (r *run) matchSpans() error {
+	if r.tradeOn == nil {
+		return nil
+	}
+	s, whole := r.drawn[0], r.tradeOn
+	from, to := closedBy(whole, s.Opens(s.Time[0])), closedBy(whole, s.Closes(s.Time[s.Len()-1]))
+	if from < to && to-from < whole.Len() {
+		r.tradeOn = whole.Slice(from, to)
+		r.assume("common-span", "The bars of %s go beyond those that give the signals. Only those from %s on that lie within them were used, and the numbers of traded bars count from there.",
+			whole.Symbol, whole.FormatTime(whole.Time[from]))
+	}
+	return nil
+}
+
+// closedBy returns the number of bars that have closed at the time t.
+func closedBy(s *data.Series, t int64) int {
+	return sort.Search(s.Len(), func(i int) bool { return s.Closes(s.Time[i]) > t })
+}
+
+// withhold cuts off the out-of-sample bars of an in-sample run, before anything has seen them. The
+// boundary is found on the traded bars, as it is in a whole run.
+func (r *run) withhold() error {
 	if !r.InSample {
 		return nil
 	}
-	axis := measure.Axis(r.drawn)
-	days := measure.NewDays(r.drawn, axis)
-	heldOut, err := universe.HeldOutFrom(r.Spec, r.drawn[0].Info, days, axis)
+	traded := r.drawn
+	if r.tradeOn != nil {
+		traded = []*data.Series{r.tradeOn}
+	}
+	axis := measure.Axis(traded)
+	days := measure.NewDays(traded, axis)
+	heldOut, err := universe.HeldOutFrom(r.Spec, traded[0].Info, days, axis)
 	if err != nil || heldOut == days.Len() {
 		return err
 	}
-	from := axis[days.Place(heldOut)]
-	if r.tradeOn != nil {
-		n, _ := r.tradeOn.Search(from)
-		r.tradeOn = r.tradeOn.Slice(0, n)
+	place, kept := days.Place(heldOut), 0
+	for i, s := range r.drawn {
+		n, _ := s.Search(axis[place])
+		if r.tradeOn != nil && place > 0 {
+			n, r.tradeOn = closedBy(s, r.tradeOn.Opens(axis[place])), r.tradeOn.Slice(0, place)
+		}
+		if n == 0 || place == 0 {
+			continue
+		}
+		if h := r.histories[i]; h != nil {
+			h.Signals = signalsBefore(h.Signals, n)
+		}
+		r.drawn[kept], r.histories[kept] = s.Slice(0, n), r.histories[i]
+		kept++
 	}
-	if r.drawn = universe.Before(r.drawn, from); len(r.drawn) == 0 {
+	if r.drawn, r.histories = r.drawn[:kept], r.histories[:kept]; kept == 0 {
 		return msg.Errorf("every bar is out of sample, so none is left for an in-sample run; move validation.out_of_sample later")
-	}
-	for _, h := range r.histories {
-		h.Signals = signalsBefore(h.Signals, r.drawn[0].Len())
 	}
 	return nil
 }
@@ -172,7 +218,6 @@ func (r *run) recordSignals() error {
 	if err != nil {
 		return err
 	}
-	r.histories = make([]*backtest.History, len(r.drawn))
 	return parallel.Each(r.ctx, len(r.drawn), func(_, i int) (err error) {
 		s := r.drawn[i]
 		r.histories[i], err = backtest.Trace(s, r.Spec.Recording(), strategy(s), digestCuts(s.Len()))

@@ -89,21 +89,24 @@ func (r *run) checkFills() error {
 	}
 	early, _ := slices.BinarySearchFunc(res.Fills, res.Time[min(len(res.Time)-1, replayedBars/6)], fillOrder)
 	until := res.Fills[early/2].Time + 1
-	var feeds []backtest.Feed
-	for _, f := range r.feeds {
-		if bars, _ := f.Series.Search(until); bars > 0 {
-			feeds = append(feeds, backtest.Feed{Series: f.Series.Slice(0, bars), Signals: signalsBefore(f.Signals, bars)})
+	feeds := make([]backtest.Feed, len(r.feeds))
+	for i, f := range r.feeds {
+		bars, trades := f.Series.Search(until - 1)
+		// A symbol with no bar at the cut keeps its next one. Without it, one that is yet to be listed
+		// would leave the portfolio and change every size, and a suspended one would seem delisted.
+		feeds[i] = backtest.Feed{Series: f.Series.Slice(0, min(bars+1, f.Series.Len()))}
+		if trades {
+			bars++
 		}
-	}
-	if len(feeds) == 1 && len(r.feeds) > 1 {
-		return nil // alone, it would be sized as a single series
+		feeds[i].Signals = signalsBefore(f.Signals, bars)
 	}
 	got, err := backtest.Run(r.config, feeds...)
 	if err != nil {
 		return err
 	}
 	n, _ := slices.BinarySearchFunc(res.Fills, until, fillOrder)
-	if !slices.EqualFunc(got.Fills, res.Fills[:n], func(a, b backtest.Fill) bool {
+	m, _ := slices.BinarySearchFunc(got.Fills, until, fillOrder)
+	if !slices.EqualFunc(got.Fills[:m], res.Fills[:n], func(a, b backtest.Fill) bool {
 		return a.Time == b.Time && a.Quantity == b.Quantity && a.Price == b.Price && a.Fees == b.Fees
 	}) {
 		r.lookedAhead(feeds[0].Series, feeds[0].Series.Len())

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"path/filepath"
 
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -22,10 +23,15 @@ func NewTrial(s *spec.Spec, series []data.Info, name string) Trial {
 	// These are not the strategy, but whoever shops among them is searching all the same.
 	others := map[string]string{"name": name, "data.period": series[0].Period.String()}
 	for _, key := range []string{
-		"validation.seed", "validation.out_of_sample", "account.slots", "account.adds",
-		"execution.order", "execution.offset", "execution.valid_for",
+		"validation.seed", "validation.out_of_sample", "account.size", "account.slots", "account.adds", "account.standing",
+		"execution.order", "execution.offset", "execution.valid_for", "execution.reorder",
 	} {
 		others[key] = s.Rule(key).Value
+	}
+	for key, file := range map[string]string{"market.trade_on": s.Market.TradeOn, "market.members": s.Market.Members} {
+		if file != "" {
+			others[key] = filepath.Base(file) // the same wherever the command is run
+		}
 	}
 	symbols := make([]string, len(series))
 	for i, one := range series {

@@ -74,7 +74,7 @@ func (r *run) varyCosts() (err error) {
 		return err
 	}
 	costs.Latency, err = r.vary([]string{latency + "0", latency + "1 bars", latency + "2 bars", latency + "5 bars"}, false)
-	if r.report.Metrics.NetReturn > 0 && costs.BreakEven < 2*costs.Paid {
+	if costs.BreakEven > costs.Paid && costs.BreakEven < 2*costs.Paid {
 		r.risk("thin-margin", "The profit is gone at a cost of %s a side, less than twice the %s assumed. Measure real costs with \"chanlun reconcile\".",
 			figure.BasisPoints(costs.BreakEven), figure.BasisPoints(costs.Paid))
 	}
@@ -92,7 +92,13 @@ func (r *run) findBreakEven() {
 			paid += f.Fees.Add(f.Slippage).Float64() / equity
 		}
 	}
-	gain := math.Log1p(res.NetReturn())
+	idle := res.InitialCash // what the account would have come to with no trade
+	for i := range res.Open {
+		if res.Open[i].Standing {
+			idle = idle.Add(res.Open[i].Net)
+		}
+	}
+	gain := math.Log(res.FinalEquity.Float64() / idle.Float64())
 	r.report.Costs.Paid, r.report.Costs.BreakEven = Number(stats.Ratio(paid, turnover)), Number(stats.Ratio(paid+gain, turnover))
 }
 
