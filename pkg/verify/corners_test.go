@@ -105,6 +105,18 @@ func TestABenchmarkHasNoneOfTheSharesDividends(t *testing.T) {
 	expect(t, "the benchmark", must(verify.Run(t.Context(), verify.Input{Spec: s})).Metrics.BuyAndHold, 0)
 }
 
+func TestARawAShareIsNotTradableInThePlainMarket(t *testing.T) {
+	for _, c := range []struct {
+		name, adjusted string
+		tradable       bool
+	}{{"sh600000.csv", "unknown", false}, {"sh600000.csv", "backward", true}, {"gold.csv", "unknown", true}} {
+		r := must(verify.Run(t.Context(), verify.Input{Spec: rules("data.path="+steady(t, c.name, 3, 7), "data.adjusted="+c.adjusted)}))
+		if r.Detail.Evidence.Tradable != c.tradable || has(r.Risks, "ex-rights-unknown") == c.tradable {
+			t.Errorf("%+v gave %v", c, r.Risks)
+		}
+	}
+}
+
 func TestAStandingHoldingDoesNotPayForTheTrades(t *testing.T) {
 	// The one trade makes nothing, while the holding doubles.
 	r := must(verify.Run(t.Context(), verify.Input{

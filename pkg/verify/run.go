@@ -81,7 +81,7 @@ func Run(ctx context.Context, in Input) (*Report, error) {
 	if !in.ChecksOnly {
 		steps = append(steps, r.countTrials, r.estimate, r.testShuffles, r.varyCosts, r.varyDialect, r.varyStart, r.weighOutliers, r.stress)
 	}
-	for _, step := range append(steps, r.describeTrading, r.describeSettings, r.conclude) {
+	for _, step := range append(steps, r.checkTradable, r.describeTrading, r.describeSettings, r.conclude) {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
 			return nil, in.Spec.Locate(err)
 		}
@@ -250,7 +250,6 @@ func (r *run) trade() error {
 }
 
 func (r *run) conclude() error {
-	r.evidence.Tradable = !r.result.OnIndex && !r.result.ExRightsUnknown
 	r.evidence.Chance, r.evidence.DeflatedSharpe = r.report.Chance.P, r.report.Statistics.Deflated
 	r.evidence.TimingSharpe = r.report.Statistics.TimingSharpe
 	r.report.Detail.Evidence = r.evidence

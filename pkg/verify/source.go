@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/figure"
+	"github.com/chanlun-go/chanlun/internal/market"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/parallel"
 	"github.com/chanlun-go/chanlun/internal/snapshot"
@@ -115,6 +116,34 @@ func (r *run) describeFindings(series []*data.Series, findings [][]data.Finding)
 	}
 }
 
+// checkTradable also looks for raw A-shares in the plain market, where the loader expects no
+// ex-rights days and so misses none.
+func (r *run) checkTradable() error {
+	r.evidence.Tradable = !r.result.OnIndex && !r.result.ExRightsUnknown
+	if r.config.Market.Preset != "plain" || r.result.ExRightsUnknown {
+		return nil
+	}
+	for _, symbol := range r.result.Symbols {
+		s := symbol.Series
+		adjusted := r.adjustment(s)
+		if s.Factor == nil && !s.Synthetic && adjusted != data.ForwardAdjusted && adjusted != data.BackwardAdjusted &&
+			market.Identify("plain", "", symbol.Name, s.File).Stock {
+			r.evidence.Tradable = false
+			r.risk("ex-rights-unknown", "%s looks like an A-share, and nothing marks its ex-rights days, so a dividend or bonus issue counts as a fall in price. Supply pre_close, adj_factor or data.actions, and set market.preset to cn-stock.", symbol.Name)
+			break
+		}
+	}
+	return nil
+}
+
+// adjustment returns what the spec, or else the file, says of a series' prices.
+func (r *run) adjustment(s *data.Series) data.Adjustment {
+	if stated := r.Spec.Data.Adjusted; stated != "" && stated != data.UnknownAdjustment {
+		return stated
+	}
+	return cmp.Or(s.Adjustment, data.UnknownAdjustment)
+}
+
 // describeTimes states the zone, the adjustment and how the levels were aligned.
 func (r *run) describeTimes() {
 	d, first := &r.report.Data, r.drawn[0]
@@ -123,10 +152,7 @@ func (r *run) describeTimes() {
 	} else if !d.Synthetic {
 		r.risk("data-source", "Nobody is named as the source of the bars. State data.source, and compare a few trades with a second source.")
 	}
-	adjusted := r.Spec.Data.Adjusted
-	if adjusted == "" || adjusted == "unknown" {
-		adjusted = cmp.Or(first.Adjustment, "unknown")
-	}
+	adjusted := r.adjustment(first)
 	if first.ZoneAssumed && first.Period.Intraday() {
 		r.risk("zone-unknown", "Nothing gives the bars' time zone, so days were cut at midnight in the file's own times. Set data.timezone, or market.preset.")
 	}
