@@ -147,7 +147,7 @@ func (c *catalogue) addPortfolio(ctx context.Context, s *spec.Spec, o universe.O
 	if err != nil {
 		return nil, err
 	}
-	e, err := c.addBook(book{series, tradeOn}, nil)
+	e, err := c.addBook(book{series, universe.Within(tradeOn, series[0])}, nil)
 	return &dataset{books: []*entry{e}, skipped: skipped}, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/chanlun-go/chanlun/internal/measure"
@@ -74,6 +75,25 @@ func Other(s *spec.Spec, path string) (*data.Series, error) {
 		return nil, err
 	}
 	return tradable(other)
+}
+
+// Within returns traded, which may be nil, without its bars from before or after all of drawn's. They
+// would pass for years of waiting, or of holding with no exit. With no overlap it is left for the
+// account to refuse.
+func Within(traded, drawn *data.Series) *data.Series {
+	if traded == nil {
+		return nil
+	}
+	from, to := ClosedBy(traded, drawn.Opens(drawn.Time[0])), ClosedBy(traded, drawn.Closes(drawn.Time[drawn.Len()-1]))
+	if from >= to || to-from == traded.Len() {
+		return traded
+	}
+	return traded.Slice(from, to)
+}
+
+// ClosedBy returns the number of bars that have closed at the time t.
+func ClosedBy(s *data.Series, t int64) int {
+	return sort.Search(s.Len(), func(i int) bool { return s.Closes(s.Time[i]) > t })
 }
 
 // HeldOutFrom returns the first day that is out of sample, or days.Len() if none is. The boundary

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sort"
 
 	"github.com/chanlun-go/chanlun/internal/measure"
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -143,25 +142,14 @@ func (r *run) readSignals() error {
 	return cmp.Or(err, cmp.Or(faults...))
 }
 
-// matchSpans leaves out the traded bars that lie before or after all the drawn ones. No signal could
-// reach them, and they would pass for years of waiting, or of holding with no exit.
+// matchSpans leaves out the traded bars that no signal could reach.
 func (r *run) matchSpans() error {
-	if r.tradeOn == nil {
-		return nil
-	}
-	s, whole := r.drawn[0], r.tradeOn
-	from, to := closedBy(whole, s.Opens(s.Time[0])), closedBy(whole, s.Closes(s.Time[s.Len()-1]))
-	if from < to && to-from < whole.Len() {
-		r.tradeOn = whole.Slice(from, to)
+	if within := universe.Within(r.tradeOn, r.drawn[0]); within != r.tradeOn {
+		r.tradeOn = within
 		r.assume("common-span", "The bars of %s go beyond those that give the signals. Only those from %s on that lie within them were used, and the numbers of traded bars count from there.",
-			whole.Symbol, whole.FormatTime(whole.Time[from]))
+			within.Symbol, within.FormatTime(within.Time[0]))
 	}
 	return nil
-}
-
-// closedBy returns the number of bars that have closed at the time t.
-func closedBy(s *data.Series, t int64) int {
-	return sort.Search(s.Len(), func(i int) bool { return s.Closes(s.Time[i]) > t })
 }
 
 // withhold cuts off the out-of-sample bars of an in-sample run, before anything has seen them. The
@@ -184,7 +172,7 @@ func (r *run) withhold() error {
 	for i, s := range r.drawn {
 		n, _ := s.Search(axis[place])
 		if r.tradeOn != nil && place > 0 {
-			n, r.tradeOn = closedBy(s, r.tradeOn.Opens(axis[place])), r.tradeOn.Slice(0, place)
+			n, r.tradeOn = universe.ClosedBy(s, r.tradeOn.Opens(axis[place])), r.tradeOn.Slice(0, place)
 		}
 		if n == 0 || place == 0 {
 			continue
