@@ -4,7 +4,7 @@ TOOLS         := $(CURDIR)/.tools
 GUARDED       := ^Benchmark(Calibration|Strokes|Structure|Push|Backtest|ReadParquet|ReadCSV)$$
 VERSION       ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 
-.PHONY: build test race lint lint-scripts bench baseline calibrate dist
+.PHONY: build test race lint lint-scripts bench baseline calibrate record dist
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/chanlun
@@ -34,6 +34,10 @@ bench: $(TOOLS)/benchstat
 baseline:
 	go test ./bench -run '^$$' -bench '$(GUARDED)' -cpu 1 -count 8 -benchtime 0.4s | go run ./bench/ratios > bench/baseline.new
 	mv bench/baseline.new bench/baseline.txt
+
+# Adds new API, flags and spec keys to the record under api/.
+record:
+	CHANLUN_RECORD=1 go test -count 1 ./api ./internal/cli -run 'Kept$$'
 
 calibrate:
 	go run ./internal/calibrate

@@ -16,11 +16,13 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"chanlun": func() { os.Exit(Main()) }})
 }
 
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
+
 // Scripts find the repository in $ROOT, and "exits N PROGRAM ARGS..." expects an exit code.
-func TestScripts(t *testing.T) {
+func runScripts(t *testing.T, dir string) {
 	root := testkit.Root(t, ".")
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			env.Setenv("CHANLUN_STATE", env.WorkDir+"/state")

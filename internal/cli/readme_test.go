@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/chanlun-go/chanlun/internal/testkit"
+)
+
+var (
+	shownCommand = regexp.MustCompile(`(?m)^(?:go run ./cmd/)?(chanlun [^#<\n]*)(?:< (\S+))?`)
+	shownLadder  = regexp.MustCompile(`(?m)^  (\S+) .* (\S+%) +(\S+%) +(\d+)$`)
+	link         = regexp.MustCompile(`\]\(([^)#:]+)(?:#[^)]*)?\)`)
+)
+
+// The commands in each README run in order in an empty folder, and print the ladder that it shows.
+func TestTheReadmesWork(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"README.md", "README.zh-CN.md"} {
+		text, err := os.ReadFile(testkit.Root(t, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		script := "mkdir '我的 策略'\ncd '我的 策略'\n"
+		for _, m := range shownCommand.FindAllStringSubmatch(string(text), -1) {
+			if m[2] != "" {
+				script += "stdin " + m[2] + "\n"
+			}
+			if !strings.HasPrefix(m[0], "go run") {
+				script += "exec " + m[1] + "\n"
+				continue
+			}
+			script += "exec " + strings.Replace(m[1], "docs/", "$ROOT/docs/", 1) + "\n"
+			for _, row := range shownLadder.FindAllStringSubmatch(string(text), -1) {
+				script += "stdout '^  " + row[1] + " .* " + strings.ReplaceAll(regexp.QuoteMeta(strings.Join(row[2:], " ")), " ", " +") + " '\n"
+			}
+		}
+		if strings.Count(script, "exec ") < 10 {
+			t.Fatalf("too few commands were found in %s:\n%s", name, script)
+		}
+		if err := os.WriteFile(filepath.Join(dir, name+".txtar"), []byte(script), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	runScripts(t, dir)
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	top, _ := filepath.Glob(testkit.Root(t, "*.md"))
+	manual, _ := filepath.Glob(testkit.Root(t, "docs/*.md"))
+	for _, page := range append(top, manual...) {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, m := range link.FindAllStringSubmatch(string(text), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), m[1])); err != nil {
+				t.Errorf("%s links to %s, which does not exist", filepath.Base(page), m[1])
+			}
+		}
+	}
+}
