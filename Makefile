@@ -11,6 +11,9 @@ build:
 
 test:
 	go test ./...
+	@test -n "$$CHANLUN_BROWSER$$(for name in chromium chromium-browser google-chrome chrome; do command -v $$name; done)" \
+		|| echo "No Chromium was found, so the browser tests were skipped."
+	@test -d ../shared/data || echo "There are no real bars in ../shared/data, so the tests on them were skipped."
 
 # The packages that start goroutines.
 race:
