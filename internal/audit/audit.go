@@ -24,10 +24,10 @@ import (
 const (
 	// MinRuns covers the runs on all the bars, and one on each of a few prefixes.
 	MinRuns = 10
-	// DefaultRuns is the budget, except that an audit with a spec runs every prefix of up to
-	// SpecRuns bars, since its backtest needs them all.
+	// DefaultRuns is the budget of an audit without a spec.
 	DefaultRuns = 500
-	SpecRuns    = 10_000
+	// SpecRuns is the budget of one with a spec, whose backtest needs every prefix.
+	SpecRuns = 10_000
 
 	// wholeRuns are made on all the bars: once for the final signals, again, and on shuffled bars.
 	wholeRuns = 3

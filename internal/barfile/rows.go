@@ -264,7 +264,8 @@ func (r *rowReader) readTime(s stamp, cell, clockCell []byte, n int) msg.Text {
 }
 
 func (r *rowReader) readValue(cell []byte, field Field, n int) msg.Text {
-	value, ok := 0.0, true
+	var value float64
+	var ok bool
 	switch {
 	case field == Symbol:
 		if value, ok = r.numbers[string(cell)]; !ok {

@@ -11,8 +11,6 @@ import (
 	"github.com/chanlun-go/chanlun/internal/ledger"
 )
 
-func init() { register(newAuditCommand) }
-
 type auditFlags struct {
 	audit.Options
 	line    string

@@ -19,8 +19,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/verify"
 )
 
-func init() { register(newBacktestCommand) }
-
 type backtestFlags struct {
 	signals                 string
 	require                 requirement

@@ -17,8 +17,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
-func init() { register(newClusterCommand) }
-
 func newClusterCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cluster",

@@ -13,8 +13,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
-func init() { registerData(newCheckCommand) }
-
 // shownPerKind is how many findings of one kind are printed for a series without --all.
 const shownPerKind = 10
 

@@ -11,8 +11,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
-func init() { registerData(newConvertCommand) }
-
 func newConvertCommand(a *app) *cobra.Command {
 	var to data.Period
 	cmd := &cobra.Command{

@@ -10,8 +10,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
-func init() { registerData(newSynthCommand) }
-
 func newSynthCommand(a *app) *cobra.Command {
 	o := data.SynthOptions{Period: data.Day}
 	cmd := &cobra.Command{

@@ -10,8 +10,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
-func init() { register(newDrillCommand) }
-
 func newDrillCommand(a *app) *cobra.Command {
 	var (
 		in      drill.Input

@@ -8,8 +8,6 @@ import (
 	"github.com/chanlun-go/chanlun/internal/explain"
 )
 
-func init() { register(newExplainCommand) }
-
 func newExplainCommand(a *app) *cobra.Command {
 	var at, asOf, period string
 	cmd := &cobra.Command{

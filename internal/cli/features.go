@@ -16,8 +16,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
-func init() { register(newFeaturesCommand) }
-
 func newFeaturesCommand(a *app) *cobra.Command {
 	var options features.Options
 	var format tableFormat
@@ -41,10 +39,11 @@ func newFeaturesCommand(a *app) *cobra.Command {
 func featureFiles(out string, asked tableFormat) (featureFile, labelFile string, format sheet.Format, err error) {
 	var named tableFormat
 	ext := filepath.Ext(out)
+	isFile := named.Set(strings.ToLower(strings.TrimPrefix(ext, "."))) == nil
 	switch {
 	case out == "" || out == "-":
 		return "", "", "", usagef("features writes two files; name a folder for them with --out")
-	case named.Set(strings.ToLower(strings.TrimPrefix(ext, "."))) != nil:
+	case !isFile:
 		format = cmp.Or(sheet.Format(asked), sheet.Parquet)
 		return filepath.Join(out, "features."+string(format)), filepath.Join(out, "labels."+string(format)), format, nil
 	case asked != "" && asked != named:

@@ -15,8 +15,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/broker"
 )
 
-func init() { register(newGatewayCommand) }
-
 const gatewayTokenVariable = "CHANLUN_GATEWAY_TOKEN"
 
 func newGatewayCommand(a *app) *cobra.Command {

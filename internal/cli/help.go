@@ -84,7 +84,7 @@ func knownSubcommand(cmd *cobra.Command, args []string) error {
 func translateArgsError(check cobra.PositionalArgs) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		err := check(cmd, args)
-		if _, ours := err.(msg.Localizer); err == nil || ours { //nolint:errorlint // only the outermost error is printed
+		if _, ours := err.(msg.Localizer); err == nil || ours {
 			return err
 		}
 		return msg.Errorf("wrong number of arguments (%d); the form is: %s", len(args), cmd.UseLine())

@@ -19,8 +19,6 @@ import (
 
 const demoFile = "data/demo.parquet"
 
-func init() { register(newInitCommand) }
-
 func newInitCommand(a *app) *cobra.Command {
 	var market string
 	cmd := &cobra.Command{

@@ -17,8 +17,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
-func init() { register(newPaperCommand) }
-
 type paperFlags struct {
 	config  paper.Config
 	gateway gatewayFlags

@@ -7,8 +7,6 @@ import (
 	"github.com/chanlun-go/chanlun/internal/reconcile"
 )
 
-func init() { register(newReconcileCommand) }
-
 func newReconcileCommand(a *app) *cobra.Command {
 	var (
 		in         reconcile.Input

@@ -32,18 +32,13 @@ type app struct {
 	started bool // the command line was understood, so an error is no longer one of usage
 }
 
-// commands are the top-level commands, and dataCommands those under "data".
-var commands, dataCommands []func(*app) *cobra.Command
-
-func register(build func(*app) *cobra.Command)     { commands = append(commands, build) }
-func registerData(build func(*app) *cobra.Command) { dataCommands = append(dataCommands, build) }
-
 // Main runs the program on the process's arguments and streams, and returns its exit code.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills a command that is slow to stop
 
+	tuneCollector()
 	args := os.Args[1:]
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, lang: initialLang(args)}
 	root := a.rootCommand()
@@ -83,13 +78,13 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, a.tr("print one JSON document"))
 
 	data := &cobra.Command{Use: "data", Short: a.tr("Check, convert and generate bars")}
-	for _, build := range dataCommands {
-		data.AddCommand(build(a))
-	}
-	root.AddCommand(data)
-	for _, build := range commands {
-		root.AddCommand(build(a))
-	}
+	data.AddCommand(newCheckCommand(a), newConvertCommand(a), newSynthCommand(a))
+	root.AddCommand(
+		newInitCommand(a), data, newSpecCommand(a), newStructureCommand(a), newExplainCommand(a), newViewCommand(a),
+		newBacktestCommand(a), newSweepCommand(a), newRunsCommand(a), newAuditCommand(a),
+		newScanCommand(a), newFeaturesCommand(a), newClusterCommand(a),
+		newPaperCommand(a), newGatewayCommand(a), newDrillCommand(a), newReconcileCommand(a), newVersionCommand(a),
+	)
 	a.localizeHelp(root)
 	a.guard(root)
 	return root

@@ -13,8 +13,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
-func init() { register(newRunsCommand) }
-
 func newRunsCommand(a *app) *cobra.Command {
 	var last int
 	cmd := &cobra.Command{

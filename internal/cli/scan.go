@@ -19,8 +19,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
-func init() { register(newScanCommand) }
-
 type scanFlags struct {
 	since, holdings string
 	csv             bool

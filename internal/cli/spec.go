@@ -14,8 +14,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
-func init() { register(newSpecCommand) }
-
 func newSpecCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "spec", Short: a.tr("Show, check, compare and infer definitions")}
 	cmd.AddCommand(newSpecShowCommand(a), newSpecCheckCommand(a), newSpecDiffCommand(a), newSpecInferCommand(a))

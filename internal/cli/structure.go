@@ -16,8 +16,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
-func init() { register(newStructureCommand) }
-
 type structureFlags struct {
 	asOf        string
 	events, all bool

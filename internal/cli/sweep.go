@@ -17,8 +17,6 @@ import (
 	"github.com/chanlun-go/chanlun/internal/sweep"
 )
 
-func init() { register(newSweepCommand) }
-
 type sweepFlags struct {
 	sweep.Options
 	vary    []string

@@ -8,8 +8,6 @@ import (
 	"github.com/chanlun-go/chanlun/internal/version"
 )
 
-func init() { register(newVersionCommand) }
-
 func newVersionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",

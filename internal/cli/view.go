@@ -21,8 +21,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/verify"
 )
 
-func init() { register(newViewCommand) }
-
 type viewFlags struct {
 	beside                string
 	chart, inSample, open bool

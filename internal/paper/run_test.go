@@ -3,6 +3,7 @@ package paper
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -180,7 +181,9 @@ func TestFollowingAFile(t *testing.T) {
 	quietAt(149)
 	stop()
 	must(io.ReadAll(output))(t)
-	<-done
+	if err := <-done; err != nil && !errors.Is(err, context.Canceled) {
+		t.Error(err)
+	}
 	trader.Abandon()
 	if want, _ := backtestOf(t, c.Spec, lines); !slices.Equal(journalFills(t, c.Dir), want) {
 		t.Errorf("got %q, want %q", journalFills(t, c.Dir), want)

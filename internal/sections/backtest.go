@@ -218,11 +218,11 @@ func (w writer) orders() {
 	stage(w.tr("times that a risk control fired"), len(w.Controls), nil)
 }
 
-func (w writer) span(low, high verify.Number, print func(verify.Number) string) string {
+func (w writer) span(low, high verify.Number, show func(verify.Number) string) string {
 	if !low.Defined() {
 		return "-"
 	}
-	return w.tr("%s to %s", print(low), print(high))
+	return w.tr("%s to %s", show(low), show(high))
 }
 
 func ratio(x verify.Number) string { return figure.Fixed(x, 2) }

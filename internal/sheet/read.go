@@ -84,7 +84,7 @@ func Read(file string, columns []Column, use func(Row) error) error {
 			return msg.Errorf("%s:%d: a quotation mark is out of place", file, syntax.StartLine)
 		}
 		switch {
-		case err == io.EOF && row.index == nil:
+		case errors.Is(err, io.EOF) && row.index == nil:
 			return msg.Errorf("%s is empty; its first line must name the columns, as in %s", file, required(columns))
 		case err != nil:
 			return nil //nolint:nilerr // reading from memory can only end

@@ -13,7 +13,6 @@ import (
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/parallel"
 	"github.com/chanlun-go/chanlun/internal/universe"
-	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
@@ -191,8 +190,8 @@ func (c *catalogue) addFiles(files []string, o data.Options) ([]*entry, error) {
 		return book{drawn: series}, err
 	}
 	whole, err := reread()
-	if at := slices.IndexFunc(whole.drawn, func(s *data.Series) bool { return slices.Min(s.Low) <= 0 }); at >= 0 {
-		_, err = backtest.Run(backtest.DefaultConfig(), backtest.Feed{Series: whole.drawn[at]}) // for its refusal
+	for i := 0; err == nil && i < len(whole.drawn); i++ {
+		_, err = universe.Tradable(whole.drawn[i])
 	}
 	if err != nil {
 		return nil, err

@@ -30,7 +30,7 @@ func Load(ctx context.Context, s *spec.Spec, o Options) (series []*data.Series, 
 	}
 	walk := Walk{Options: s.DataOptions(), Levels: s.Levels}
 	walk.Options.Progress = o.Progress
-	outcome, err := Each(ctx, walk, tradable, func(one *data.Series) error {
+	outcome, err := Each(ctx, walk, Tradable, func(one *data.Series) error {
 		series = append(series, one)
 		return nil
 	})
@@ -48,8 +48,9 @@ func Load(ctx context.Context, s *spec.Spec, o Options) (series []*data.Series, 
 	return Sorted(series), skipped, nil
 }
 
-func tradable(s *data.Series) (_ *data.Series, err error) {
-	if slices.Min(s.Low) <= 0 { // the account refuses such prices, and knows how to say so
+// Tradable returns s, with an error if an account would refuse its prices.
+func Tradable(s *data.Series) (_ *data.Series, err error) {
+	if slices.Min(s.Low) <= 0 { // the account knows how to say so
 		_, err = backtest.Run(backtest.DefaultConfig(), backtest.Feed{Series: s})
 	}
 	return s, err
@@ -74,7 +75,7 @@ func Other(s *spec.Spec, path string) (*data.Series, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tradable(other)
+	return Tradable(other)
 }
 
 // Within returns traded, which may be nil, without its bars from before or after all of drawn's. They

@@ -204,7 +204,8 @@ func (e *Engine) emit(object *Event, what Type) *Event {
 func (s *state) copyFrom(o *state) {
 	loose, guards, expanded := s.Strokes.Loose, s.Watch.Guards, s.Watch.expanded
 	s.Bars, s.IDs, s.Gauge, s.Candle, s.Strokes, s.Watch = o.Bars, o.IDs, o.Gauge, o.Candle, o.Strokes, o.Watch
-	s.Strokes.Loose = append(loose[:0], o.Strokes.Loose...)
+	loose = append(loose[:0], o.Strokes.Loose...)
+	s.Strokes.Loose = loose
 	for i := range guards {
 		s.Watch.Guards[i] = append(guards[i][:0], o.Watch.Guards[i]...)
 	}

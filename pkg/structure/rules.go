@@ -122,11 +122,6 @@ func DefaultRules() Rules {
 	}
 }
 
-// Needs reports which optional columns the rules read. Where one is missing, nothing ever diverges.
-func (r Rules) Needs() (volume, amount bool) {
-	return r.Divergence.Volume || r.Divergence.Measure == "volume", r.Divergence.Measure == "amount"
-}
-
 // Validate returns an error that names the first key with an impossible value.
 func (r Rules) Validate() error {
 	if err := setting.CheckChoices("structure", r); err != nil {

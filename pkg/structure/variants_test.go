@@ -31,7 +31,7 @@ func changes(value reflect.Value, prefix string, path []int) []change {
 	var all []change
 	for i := range value.NumField() {
 		field, current := value.Type().Field(i), value.Field(i)
-		key, at := prefix+field.Tag.Get("json"), append(path[:len(path):len(path)], i)
+		key, at := prefix+field.Tag.Get("json"), append(slices.Clip(path), i)
 		values := numbers[key]
 		switch field.Type.Kind() {
 		case reflect.Struct:
