@@ -4,7 +4,7 @@ TOOLS         := $(CURDIR)/.tools
 GUARDED       := ^Benchmark(Calibration|Strokes|Structure|Push|Backtest|ReadParquet|ReadCSV)$$
 VERSION       ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 
-.PHONY: build test race lint lint-scripts bench baseline calibrate record dist
+.PHONY: build test race lint lint-scripts bench baseline calibrate dist
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/chanlun
@@ -15,10 +15,9 @@ test:
 		|| echo "No Chromium was found, so the browser tests were skipped."
 	@test -d ../shared/data || echo "There are no real bars in ../shared/data, so the tests on them were skipped."
 
-# The packages that start goroutines.
+# The packages that share work between goroutines.
 race:
-	go test -race -short ./pkg/data ./pkg/verify ./internal/parallel ./internal/stats ./internal/ledger \
-		./internal/sweep ./internal/scan ./internal/viewer
+	go test -race -short ./internal/parallel ./internal/stats ./internal/job ./internal/universe ./internal/scan ./pkg/verify
 
 lint: $(TOOLS)/golangci-lint
 	@unformatted=$$(gofmt -l bench cmd examples internal pkg specs); \
@@ -37,10 +36,6 @@ bench: $(TOOLS)/benchstat
 baseline:
 	go test ./bench -run '^$$' -bench '$(GUARDED)' -cpu 1 -count 8 -benchtime 0.4s | go run ./bench/ratios > bench/baseline.new
 	mv bench/baseline.new bench/baseline.txt
-
-# Adds new API, flags and spec keys to the record under api/.
-record:
-	CHANLUN_RECORD=1 go test -count 1 ./api ./internal/cli -run 'Kept$$'
 
 calibrate:
 	go run ./internal/calibrate
