@@ -91,6 +91,15 @@ func (l *Level) Before(t int64) *Level {
 	return l.Head(n)
 }
 
+// Check returns an error if the bars lack a column without which rules would silently draw less.
+func (l *Level) Check(rules structure.Rules) error {
+	levels, err := structure.NewLevels(l.input.Info, nil, rules, structure.Options{})
+	if err != nil {
+		return err
+	}
+	return levels.Check(l.input)
+}
+
 // Run passes every event to visit, a batch at a time. A batch is valid only during the call.
 func (l *Level) Run(rules structure.Rules, options structure.Options, visit func(...structure.Event)) error {
 	engine, err := structure.NewWith(rules, options)
@@ -108,6 +117,9 @@ func (l *Level) Run(rules structure.Rules, options structure.Options, visit func
 
 // Chart returns the chart as it stands after the last bar.
 func (l *Level) Chart(rules structure.Rules, options structure.Options) (*structure.Chart, error) {
+	if err := l.Check(rules); err != nil {
+		return nil, err
+	}
 	chart := &structure.Chart{}
 	return chart, l.Run(rules, options, chart.Apply)
 }

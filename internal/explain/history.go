@@ -34,6 +34,9 @@ type objectKey struct {
 
 // record keeps memory flat: an object that closes without having touched the bars is forgotten.
 func record(rules structure.Rules, level *draw.Level, first, last int32) (*history, error) {
+	if err := level.Check(rules); err != nil {
+		return nil, err
+	}
 	h := &history{first: first, last: last}
 	open := map[objectKey]life{}
 	options := structure.Options{Candles: true, Trace: func(j structure.Judgement) {
