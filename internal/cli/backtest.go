@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -36,7 +35,7 @@ func newBacktestCommand(a *app) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.signals, "signals", "", a.tr("trade the signals in this CSV `FILE` instead of the spec's rules"))
-	flags.Var(&f.require, "require", a.tr("exit 3 unless the verdict is this or better, usually supported"))
+	flags.Var(&f.require, "require", a.tr("exit 3 unless the `VERDICT` is this or better: no-edge, insufficient or supported"))
 	flags.BoolVar(&f.inSample, "in-sample", false, a.tr("keep the out-of-sample bars from the run"))
 	flags.BoolVar(&f.skipBad, "skip-bad", false, a.tr("leave out files that cannot be used, instead of failing"))
 	flags.BoolVar(&f.full, "full", false, a.tr("also print the appendix of tables"))
@@ -85,7 +84,6 @@ func (a *app) backtest(ctx context.Context, f backtestFlags) error {
 		return err
 	}
 	if !a.json && !f.full && a.out == "" {
-		fmt.Fprintln(a.stdout)
 		a.printf("Add --full for the remaining tables, or --out DIR for those, the trades and a chart.")
 	}
 	return f.require.check(r.Verdict)

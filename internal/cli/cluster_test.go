@@ -60,7 +60,7 @@ func TestAClusterGivesTheLocalReport(t *testing.T) {
 	}
 	url := startPart(t, "serve", "--listen", "127.0.0.1:0")
 	for token, want := range map[string]string{"wrong": "refused the credentials", "secret": "has no workers"} {
-		if out, err := sweep(token, "--cluster", url, "--wait", "0s"); err == nil || !strings.Contains(string(out), want) {
+		if out, err := sweep(token, "--cluster", url, "--timeout", "0s"); err == nil || !strings.Contains(string(out), want) {
 			t.Errorf("got %s, want %q", out, want)
 		}
 	}

@@ -22,7 +22,7 @@ func newDrillCommand(a *app) *cobra.Command {
 		Example: "  chanlun drill\n  chanlun drill --runs 100 --gateway http://127.0.0.1:9000 --allow-gateway",
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if in.Runs < 1 || in.Runs > 1e6 || bars < 0 {
-				return usagef("--runs must be from 1 to 1,000,000, and --bars cannot be negative")
+				return usagef("--runs must be from 1 to 1,000,000, and --last cannot be negative")
 			}
 			if in.Spec, err = a.requireSpec(); err != nil {
 				return err
@@ -36,9 +36,9 @@ func newDrillCommand(a *app) *cobra.Command {
 	flags := cmd.Flags()
 	flags.IntVar(&in.Runs, "runs", 20, a.tr("make `N` runs, each with other faults"))
 	flags.Uint64Var(&in.Seed, "seed", 0, a.tr("the first run's seed `N` (default: validation.seed)"))
-	flags.IntVar(&bars, "bars", 3000, a.tr("replay the last `N` bars; 0 for all"))
+	flags.IntVar(&bars, "last", 3000, a.tr("replay the last `N` bars; 0 for all"))
 	gateway.add(a, cmd)
-	a.outFlag(cmd, a.tr("also write the report into `DIR`"))
+	a.outFlag(cmd, a.tr("write the report into `DIR`"))
 	return cmd
 }
 

@@ -38,8 +38,8 @@ func newExplainCommand(a *app) *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&at, "at", "", a.tr("the `TIME` of the bar; on intraday bars, a date asks about that day's points"))
-	cmd.Flags().StringVar(&asOf, "as-of", "", a.tr("use only the bars up to `TIME`"))
+	timeFlag(cmd, &at, "at", a.tr("the `TIME` of the bar; on intraday bars, a date asks about that day's points"))
+	timeFlag(cmd, &asOf, "as-of", a.tr("use only the bars up to `TIME`"))
 	a.levelFlag(cmd, &period)
 	return cmd
 }

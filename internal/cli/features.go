@@ -27,7 +27,7 @@ func newFeaturesCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.features(cmd.Context(), options, format) },
 	}
 	flags := cmd.Flags()
-	flags.Var(&format, "format", a.tr("parquet (the default) or csv"))
+	flags.Var(&format, "format", a.tr("the `FORMAT` of the tables: csv or parquet (default: parquet)"))
 	flags.BoolVar(&options.Ends, "ends", false, a.tr("also write a row for every stroke's end"))
 	flags.StringArrayVar(&options.Extra, "feature", nil, a.tr("add a column in the rule language, as `NAME=EXPRESSION`; may be repeated"))
 	flags.IntSliceVar(&options.Horizons, "horizons", []int{1, 5, 10, 20}, a.tr("the holding times of the return labels, in `BARS`"))

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -29,14 +28,10 @@ func newInitCommand(a *app) *cobra.Command {
 		Example: "  chanlun init\n  chanlun init --market cn-future --lang zh\n  chanlun init --data 600000.csv",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if a.specFile != "" || a.preset != "" || len(a.sets) > 0 {
-				return usagef("init takes no --spec, --preset or --set; edit the spec that it writes")
-			}
-			return a.runInit(cmp.Or(append(args, a.out, ".")...), market)
+			return a.runInit(append(args, ".")[0], market)
 		},
 	}
 	cmd.Flags().StringVar(&market, "market", starter.DefaultMarket, a.tr("the `MARKET` to trade in: %s", msg.Join(starter.Markets())))
-	a.outFlag(cmd, a.tr("the project's folder, as an alternative to `DIR`"))
 	_ = cmd.RegisterFlagCompletionFunc("market", cobra.FixedCompletions(starter.Markets(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

@@ -37,7 +37,7 @@ func newPaperCommand(a *app) *cobra.Command {
 	c, flags := &f.config, cmd.Flags()
 	cmd.PersistentFlags().StringVar(&c.Dir, "journal", "", a.tr("the journal's `DIR` (default: paper, in the state folder)"))
 	flags.StringVar(&f.follow, "follow", "", a.tr("read this CSV `FILE` as it grows, instead of standard input"))
-	flags.StringVar(&c.TradeFrom, "trade-from", "", a.tr("let bars before this `TIME` only draw the chart"))
+	timeFlag(cmd, &c.TradeFrom, "trade-from", a.tr("let bars before this `TIME` only draw the chart"))
 	flags.DurationVar(&f.quiet, "quiet-after", 30*time.Second, a.tr("raise an alarm when a bar is overdue by this `DURATION`; 0 for never"))
 	f.gateway.add(a, cmd)
 	flags.StringVar(&c.Session, "session", "", a.tr("the `NAME` that starts every order id (default: from the spec and the first bar)"))

@@ -7,9 +7,9 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/atomicfile"
 	"github.com/chanlun-go/chanlun/internal/jsondoc"
+	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/outline"
 	"github.com/chanlun-go/chanlun/internal/page"
-	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/pkg/verify"
 )
 
@@ -42,12 +42,19 @@ func (a *app) show(doc *outline.Document, document any) error {
 	if err := doc.WriteText(a.stdout, a.color()); err != nil {
 		return err
 	}
-	if a.out != "" {
+	if doc.Verdict != "" || a.out != "" {
 		fmt.Fprintln(a.stdout)
-		a.printf("The whole report is in %s.", a.out)
+	}
+	if doc.Verdict != "" { // its section has scrolled away by now
+		a.printf("%s", doc.Sections[0].Title)
+	}
+	if a.out != "" {
+		a.printf("The whole report is %s, which can be sent by itself. Its tables are beside it.", filepath.Join(a.out, "report.html"))
 	}
 	return nil
 }
+
+var verdictRank = map[verify.Verdict]int{verify.NoEdge: 1, verify.Insufficient: 2, verify.Supported: 3}
 
 // requirement is the value of --require: the verdict below which a command exits 3.
 type requirement verify.Verdict
@@ -57,13 +64,15 @@ func (r *requirement) Type() string   { return "VERDICT" }
 
 func (r *requirement) Set(value string) error {
 	*r = requirement(value)
-	return setting.OneOf("--require", value, []string{string(verify.Supported), string(verify.NoEdge), string(verify.Insufficient)})
+	if verdictRank[verify.Verdict(value)] == 0 {
+		return msg.Errorf("use no-edge, insufficient or supported")
+	}
+	return nil
 }
 
 // check passes the verdict that was asked for, and any that is better for the strategy.
 func (r requirement) check(verdict verify.Verdict) error {
-	rank := map[verify.Verdict]int{verify.NoEdge: 1, verify.Insufficient: 2, verify.Supported: 3}
-	if rank[verdict] < rank[verify.Verdict(r)] {
+	if verdictRank[verdict] < verdictRank[verify.Verdict(r)] {
 		return gatef("the verdict is %s, and %s was required", verdict, r)
 	}
 	return nil

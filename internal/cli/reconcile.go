@@ -37,10 +37,10 @@ func newReconcileCommand(a *app) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&dir, "journal", "", a.tr("the journal's `DIR` (default: paper, in the state folder)"))
 	flags.StringVar(&fills, "fills", "", a.tr("a broker's CSV `FILE` of fills, instead of a journal"))
-	flags.StringVar(&in.From, "from", "", a.tr("the `TIME` at which trading began, with no position"))
-	flags.StringVar(&in.To, "to", "", a.tr("the last `TIME` to compare"))
+	timeFlag(cmd, &in.From, "from", a.tr("the `TIME` at which trading began, with no position"))
+	timeFlag(cmd, &in.To, "as-of", a.tr("use only the bars up to `TIME`"))
 	flags.IntVar(&in.Window, "window", reconcile.DefaultWindow, a.tr("take fills up to `N` bars apart for the same order"))
-	a.outFlag(cmd, a.tr("also write the report into `DIR`"))
+	a.outFlag(cmd, a.tr("write the report and its tables into `DIR`"))
 	return cmd
 }
 

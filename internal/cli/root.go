@@ -39,6 +39,7 @@ func Main() int {
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills a command that is slow to stop
 
 	tuneCollector()
+	cobra.EnableCommandSorting = false // help lists commands in the order of a day's work
 	args := os.Args[1:]
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, lang: initialLang(args)}
 	root := a.rootCommand()
@@ -49,7 +50,7 @@ func Main() int {
 	}
 	if !a.started {
 		a.json = hasFlag(args, "--json") // parsing may have stopped before it
-		err = usageError{translateFlagError(err)}
+		err = usageError{translateFlagError(cmd, err)}
 	}
 	if errors.Is(err, context.Canceled) {
 		err = msg.Errorf("interrupted")
@@ -79,12 +80,19 @@ func (a *app) rootCommand() *cobra.Command {
 
 	data := &cobra.Command{Use: "data", Short: a.tr("Check, convert and generate bars")}
 	data.AddCommand(newCheckCommand(a), newConvertCommand(a), newSynthCommand(a))
-	root.AddCommand(
-		newInitCommand(a), data, newSpecCommand(a), newStructureCommand(a), newExplainCommand(a), newViewCommand(a),
-		newBacktestCommand(a), newSweepCommand(a), newRunsCommand(a), newAuditCommand(a),
-		newScanCommand(a), newFeaturesCommand(a), newClusterCommand(a),
-		newPaperCommand(a), newGatewayCommand(a), newDrillCommand(a), newReconcileCommand(a), newVersionCommand(a),
-	)
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group(a.tr("Set up:"), newInitCommand(a), data, newSpecCommand(a))
+	group(a.tr("Draw:"), newStructureCommand(a), newExplainCommand(a), newViewCommand(a))
+	group(a.tr("Verify:"), newBacktestCommand(a), newSweepCommand(a), newTrialsCommand(a), newAuditCommand(a), newClusterCommand(a))
+	group(a.tr("Whole markets:"), newScanCommand(a), newFeaturesCommand(a))
+	group(a.tr("Trade on paper:"), newPaperCommand(a), newReconcileCommand(a), newGatewayCommand(a), newDrillCommand(a))
+	root.AddCommand(newVersionCommand(a))
 	a.localizeHelp(root)
 	a.guard(root)
 	return root
@@ -108,13 +116,11 @@ func (a *app) guard(cmd *cobra.Command) {
 			if a.langFlag != "" && a.langFlag != string(a.lang) {
 				return msg.Errorf("--lang is %q; use en or zh", a.langFlag)
 			}
+			if err := refuseUnusedFlags(cmd); err != nil {
+				return err
+			}
 			a.started = true
 			return run(cmd, args)
 		}
 	}
-}
-
-// outFlag gives cmd the --out flag, whose meaning differs from one command to the next.
-func (a *app) outFlag(cmd *cobra.Command, usage string) {
-	cmd.Flags().StringVarP(&a.out, "out", "o", "", usage)
 }

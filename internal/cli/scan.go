@@ -20,8 +20,8 @@ import (
 )
 
 type scanFlags struct {
-	since, holdings string
-	csv             bool
+	from, holdings string
+	csv            bool
 }
 
 func newScanCommand(a *app) *cobra.Command {
@@ -30,11 +30,11 @@ func newScanCommand(a *app) *cobra.Command {
 		Use:   "scan",
 		Short: a.tr("List the signals that the spec's rules fired on the latest bar of every symbol"),
 		Example: "  chanlun scan --data daily/\n" +
-			"  chanlun scan --data C:/new_tdx/vipdoc --since 2024-03-01 --holdings held.csv",
+			"  chanlun scan --data C:/new_tdx/vipdoc --from 2024-03-01 --holdings held.csv",
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.scan(cmd.Context(), f) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.since, "since", "", a.tr("list everything from the bar at this `TIME` on"))
+	timeFlag(cmd, &f.from, "from", a.tr("list everything from the bar at this `TIME` on"))
 	flags.StringVar(&f.holdings, "holdings", "", a.tr("list the exits that are due on the positions in this CSV `FILE`"))
 	flags.BoolVar(&f.csv, "csv", false, a.tr("print one CSV table"))
 	a.outFlag(cmd, a.tr("also write scan.csv and scan.json into `DIR`"))
@@ -49,7 +49,7 @@ func (a *app) scan(ctx context.Context, f scanFlags) error {
 	if err != nil {
 		return err
 	}
-	options := scan.Options{Since: f.since}
+	options := scan.Options{Since: f.from}
 	if f.holdings != "" {
 		if options.Holdings, err = scan.ReadHoldings(f.holdings); err != nil {
 			return err

@@ -109,7 +109,7 @@ func newSpecCheckCommand(a *app) *cobra.Command {
 			return gatef("--strict: the spec has findings (%d)", len(findings))
 		},
 	}
-	cmd.Flags().BoolVar(&strict, "strict", false, a.tr("exit with code 3 if anything is found"))
+	cmd.Flags().BoolVar(&strict, "strict", false, a.tr("exit 3 if anything is found"))
 	return cmd
 }
 

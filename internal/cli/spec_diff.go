@@ -14,7 +14,7 @@ import (
 
 func newSpecDiffCommand(a *app) *cobra.Command {
 	var level string
-	var limit uint16
+	var limit uint
 	cmd := &cobra.Command{
 		Use:   "diff A B",
 		Short: a.tr("Show where two definitions draw different charts"),
@@ -23,9 +23,6 @@ func newSpecDiffCommand(a *app) *cobra.Command {
 		Example: "  chanlun spec diff lessons chanpy --data 600000.csv\n  chanlun spec diff docs/chanlun-spec.md czsc",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(_ *cobra.Command, names []string) error {
-			if a.specFile != "" || a.preset != "" {
-				return usagef("spec diff takes no --spec or --preset; name the two as A and B")
-			}
 			diff, err := a.compareSpecs(names[0], names[1], level)
 			if err != nil {
 				return err
@@ -37,7 +34,7 @@ func newSpecDiffCommand(a *app) *cobra.Command {
 		},
 	}
 	a.levelFlag(cmd, &level)
-	cmd.Flags().Uint16Var(&limit, "limit", 6, a.tr("list the first `N` differences of each layer; 0 lists all"))
+	cmd.Flags().UintVar(&limit, "limit", 6, a.tr("list the first `N` differences of each layer; 0 for all"))
 	return cmd
 }
 

@@ -19,7 +19,7 @@ import (
 type structureFlags struct {
 	asOf        string
 	events, all bool
-	last        int
+	last        uint
 	tables      tableFormat
 }
 
@@ -30,23 +30,25 @@ func newStructureCommand(a *app) *cobra.Command {
 		Short: a.tr("Draw strokes, segments, pivots and points, with when each became known"),
 		Example: "  chanlun structure --preset lessons --data 600000.csv\n" +
 			"  chanlun structure --as-of 2024-03-04 --set 'levels=[30m, 1d]'\n" +
-			"  chanlun structure --out drawn --tables parquet",
+			"  chanlun structure --out drawn --format parquet",
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.structure(cmd.Context(), f) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.asOf, "as-of", "", a.tr("show the chart as it stood at the close of the bar at this `TIME`"))
+	timeFlag(cmd, &f.asOf, "as-of", a.tr("show the chart as it stood at the close of the bar at this `TIME`"))
 	flags.BoolVar(&f.events, "events", false, a.tr("print every change to the chart, as JSON Lines"))
 	flags.BoolVar(&f.all, "all", false, a.tr("also list withdrawn objects; with --events, also candles, fractals and ends"))
-	flags.IntVar(&f.last, "last", 5, a.tr("print the newest `N` objects of each sort, or all for 0"))
-	flags.Var(&f.tables, "tables", a.tr("also write each table into --out, as csv or parquet"))
+	flags.UintVar(&f.last, "last", 5, a.tr("print the newest `N` objects of each sort; 0 for all"))
+	flags.Var(&f.tables, "format", a.tr("also write each table into --out, in this `FORMAT`: csv or parquet"))
 	a.outFlag(cmd, a.tr("write chart.html into `DIR`"))
-	cmd.MarkFlagsMutuallyExclusive("events", "out")
 	return cmd
 }
 
 func (a *app) structure(ctx context.Context, f structureFlags) error {
 	if f.tables != "" && a.out == "" {
-		return usagef("--tables needs --out DIR to write into")
+		return usagef("--format needs --out DIR to write into")
+	}
+	if f.events && a.out != "" {
+		return usagef("--events prints on standard output, and takes no --out; redirect it with > FILE")
 	}
 	s, err := a.optionalSpec()
 	if err != nil {
@@ -90,7 +92,7 @@ func (a *app) structure(ctx context.Context, f structureFlags) error {
 	if a.json {
 		return drawn.WriteJSON(a.stdout)
 	}
-	return drawn.Document(a.lang, f.last).WriteText(a.stdout, a.color())
+	return drawn.Document(a.lang, int(f.last)).WriteText(a.stdout, a.color())
 }
 
 func (a *app) saveDrawing(s *spec.Spec, whole *data.Series, drawn *listing.Listing, tables sheet.Format) error {
@@ -107,18 +109,5 @@ func (a *app) saveDrawing(s *spec.Spec, whole *data.Series, drawn *listing.Listi
 		names[i] = filepath.Base(file.Path)
 	}
 	a.note(msg.New("Wrote %s in %s.", msg.Join(names), a.out))
-	return nil
-}
-
-// tableFormat is the value of a flag that names a sheet.Format.
-type tableFormat sheet.Format
-
-func (f *tableFormat) String() string { return string(*f) }
-func (f *tableFormat) Type() string   { return "FORMAT" }
-
-func (f *tableFormat) Set(value string) error {
-	if *f = tableFormat(value); value != string(sheet.CSV) && value != string(sheet.Parquet) {
-		return msg.Errorf("use csv or parquet")
-	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,7 +21,7 @@ type sweepFlags struct {
 	vary    []string
 	workers int
 	cluster cluster.Address
-	wait    time.Duration
+	timeout time.Duration
 	require requirement
 }
 
@@ -37,31 +36,17 @@ func newSweepCommand(a *app) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.vary, "vary", nil, a.tr("a key and its values, as `KEY=A,B` or KEY=FROM..TO:STEP; may be repeated (default: the spec's sweep section)"))
-	flags.IntVar(&f.Folds, "folds", sweep.DefaultFolds, a.tr("the number of walk-forward test periods"))
+	flags.IntVar(&f.Folds, "folds", sweep.DefaultFolds, a.tr("walk forward over `N` test periods"))
 	flags.BoolVar(&f.EachSymbol, "each-symbol", false, a.tr("give each symbol its own account, so that they need not fit in memory together"))
 	flags.BoolVar(&f.InSample, "in-sample", false, a.tr("keep the out-of-sample bars from the run"))
 	flags.BoolVar(&f.SkipBad, "skip-bad", false, a.tr("leave out files that cannot be used, instead of failing"))
-	flags.Var(&f.require, "require", a.tr("exit 3 unless the verdict is this or better, usually supported"))
+	flags.Var(&f.require, "require", a.tr("exit 3 unless the `VERDICT` is this or better: no-edge, insufficient or supported"))
 	flags.StringVar(&f.cluster.URL, "cluster", "", a.tr("have the workers of the NATS cluster at `URL` do the work"))
-	flags.DurationVar(&f.wait, "wait", 20*time.Second, a.tr("how long to wait for a cluster that has no workers or has gone away"))
+	flags.DurationVar(&f.timeout, "timeout", 20*time.Second, a.tr("wait this `DURATION` for a cluster that has no workers or has gone away"))
 	a.credentialFlags(cmd, &f.cluster)
 	a.workersFlag(cmd, &f.workers)
 	a.outFlag(cmd, a.tr("write the report and its tables into `DIR`"))
 	return cmd
-}
-
-func (a *app) workersFlag(cmd *cobra.Command, workers *int) {
-	cmd.Flags().IntVar(workers, "workers", 0, a.tr("do at most `N` things at once (default: one for each core)"))
-}
-
-// limitWorkers applies --workers to every pool in the process.
-func limitWorkers(workers int) error {
-	const most = 1024
-	if workers < 0 || workers > most {
-		return usagef("--workers is %d; give a number from 1 to %d", workers, most)
-	}
-	runtime.GOMAXPROCS(workers) // 0 changes nothing
-	return nil
 }
 
 func (a *app) sweep(ctx context.Context, f sweepFlags) error {
@@ -75,7 +60,7 @@ func (a *app) sweep(ctx context.Context, f sweepFlags) error {
 			return err
 		}
 		defer conn.Close()
-		o.Queue = &cluster.Client{Conn: conn, Patience: f.wait, Warn: func(text fmt.Stringer) { a.warn("%s", text) }}
+		o.Queue = &cluster.Client{Conn: conn, Patience: f.timeout, Warn: func(text fmt.Stringer) { a.warn("%s", text) }}
 	}
 	r, err := sweep.Run(ctx, o)
 	if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"net/netip"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -24,7 +25,7 @@ import (
 type viewFlags struct {
 	beside                string
 	chart, inSample, open bool
-	port                  uint16
+	listen                string
 	idle                  time.Duration
 }
 
@@ -43,7 +44,7 @@ func newViewCommand(a *app) *cobra.Command {
 	flags.BoolVar(&f.chart, "chart", false, a.tr("show the chart alone: nothing is traded, and no trial is counted"))
 	flags.BoolVar(&f.inSample, "in-sample", false, a.tr("keep the out-of-sample bars from the run"))
 	flags.BoolVar(&f.open, "open", false, a.tr("open the page in the default browser"))
-	flags.Uint16Var(&f.port, "port", 0, a.tr("listen on this `PORT` of 127.0.0.1 instead of any free one"))
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:0", a.tr("the `ADDRESS` to listen on, which must be on 127.0.0.1; port 0 is any free one"))
 	flags.DurationVar(&f.idle, "idle", 15*time.Minute, a.tr("stop when no page has been open for this `DURATION`; 0 for never"))
 	return cmd
 }
@@ -55,7 +56,11 @@ func (a *app) view(ctx context.Context, f viewFlags) error {
 	if f.inSample && (f.chart || f.beside != "") {
 		return usagef("--in-sample is for a backtest, and --chart and --beside run none")
 	}
-	v, err := viewer.Listen(int(f.port))
+	address, err := netip.ParseAddrPort(strings.Replace(f.listen, "localhost", "127.0.0.1", 1))
+	if err != nil || address.Addr().String() != "127.0.0.1" {
+		return usagef("--listen is %q; write it like 127.0.0.1:8720", f.listen)
+	}
+	v, err := viewer.Listen(int(address.Port()))
 	if err != nil {
 		return err
 	}

@@ -167,7 +167,7 @@ func backtestFills(in *Input) (fills []paper.Fill, err error) {
 		fills = append(fills, fill)
 	}
 	if fills == nil {
-		return nil, msg.Errorf("the spec trades nothing on these %d bars, so there is nothing to drill; raise --bars, or give other data", series.Len())
+		return nil, msg.Errorf("the spec trades nothing on these %d bars, so there is nothing to drill; raise --last, or give other data", series.Len())
 	}
 	return fills, nil
 }

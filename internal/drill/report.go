@@ -45,7 +45,7 @@ func (d *drill) conclude() {
 		seen = append(seen, f.Check)
 	}
 	if untried != nil && r.Runs > 0 {
-		d.add(&r.Risks, "faults-untried", msg.New("These faults never struck, so nothing is known of them: %s. Raise --runs or --bars.", msg.Join(untried)))
+		d.add(&r.Risks, "faults-untried", msg.New("These faults never struck, so nothing is known of them: %s. Raise --runs or --last.", msg.Join(untried)))
 	}
 	if !d.asBacktest && r.Runs > 0 {
 		d.add(&r.Risks, "fills-differ", msg.New("With no faults, the gateway's fills are not the backtest's. Paper-trade through it, and measure the difference with \"chanlun reconcile\"."))

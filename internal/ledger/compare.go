@@ -76,7 +76,7 @@ func Compare(lang msg.Lang, entries []Entry) *table.Table {
 
 func resultHeader(lang msg.Lang) []string {
 	return []string{
-		lang.Sprintf("Trial"), lang.Sprintf("Last run (UTC)"), lang.Sprintf("Symbols"), lang.Sprintf("Runs"), lang.Sprintf("Saw held-out"),
+		lang.Sprintf("Trial"), lang.Sprintf("Last run (UTC)"), lang.Sprintf("Symbols"), lang.Sprintf("Runs"), lang.Sprintf("Out-of-sample runs"),
 		lang.Sprintf("Result of"), lang.Sprintf("Trades"), lang.Sprintf("Net return"), lang.Sprintf("Timing Sharpe"),
 	}
 }

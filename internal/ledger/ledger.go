@@ -30,19 +30,29 @@ func In(dir string) *Ledger {
 
 // Entry is a trial with its history. Its result is that of its latest run.
 type Entry struct {
-	Number   int               `json:"number"` // in order of first run, from 1
+	Number   int               `json:"trial"` // in order of first run, from 1
 	ID       string            `json:"id"`
-	Symbols  string            `json:"symbols"`
-	Settings map[string]string `json:"settings"`
-	FirstRun time.Time         `json:"first_run"`
-	LastRun  time.Time         `json:"last_run"`
+	Symbols  string            `json:"name"`
+	Settings map[string]string `json:"set"`
+	FirstRun time.Time         `json:"-"`
+	LastRun  time.Time         `json:"-"`
 	Runs     int               `json:"runs"`
-	Looks    int               `json:"held_out_runs"` // the runs that included the out-of-sample part
+	Looks    int               `json:"out_of_sample_runs"` // the runs that included the out-of-sample part
 
-	InSample  bool          `json:"in_sample"` // the result leaves the out-of-sample part out
+	InSample  bool          `json:"in_sample_only"` // the result leaves the out-of-sample part out
 	Trades    int           `json:"trades"`
 	NetReturn verify.Number `json:"net_return"`
 	Sharpe    verify.Number `json:"timing_sharpe"`
+}
+
+// MarshalJSON prints the times of the runs as all other times print, in UTC.
+func (e Entry) MarshalJSON() ([]byte, error) {
+	type plain Entry
+	return json.Marshal(struct {
+		plain
+		FirstRun string `json:"first_run"`
+		LastRun  string `json:"last_run"`
+	}{plain(e), e.FirstRun.Format(time.DateTime), e.LastRun.Format(time.DateTime)})
 }
 
 const upsert = `

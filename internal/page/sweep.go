@@ -53,7 +53,7 @@ func heatMap(lang msg.Lang, r *sweep.Report) *drawing.HeatMap {
 		}
 		sharpe := trial.InSample.TimingSharpe
 		x, y := slices.Index(across.Values, trial.Set[across.Key]), slices.Index(down.Values, trial.Set[down.Key])
-		m.Cells[y][x] = drawing.Cell{Value: float64(sharpe), Label: figure.Fixed(sharpe, 2), Best: i == r.Chosen}
+		m.Cells[y][x] = drawing.Cell{Value: float64(sharpe), Label: figure.Fixed(sharpe, 2), Best: i == int(r.Chosen)}
 	}
 	return m
 }

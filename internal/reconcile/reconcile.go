@@ -57,7 +57,7 @@ func Fills(file string, in Input) (*Report, error) {
 	c.first, c.last, c.byFills = c.actual[0].bar, c.actual[len(c.actual)-1].bar, true
 	c.assume("fills-file", msg.New("The file holds all of this strategy's fills, and no others."))
 	if in.From == "" || in.To == "" {
-		c.assume("period", msg.New("The period runs from the first fill to the last, so an order missed outside them is not seen; --from and --to widen it."))
+		c.assume("period", msg.New("The period runs from the first fill to the last, so an order missed outside them is not seen; --from and --as-of widen it."))
 	}
 	if fills[0].Stamped && series.Period.Intraday() {
 		c.assume("stamps", msg.New("Every time in the file is a bar's, so each was taken to name the bar of the fill."))
@@ -117,7 +117,7 @@ func (c *comparison) settlePeriod() error {
 	if c.To != "" {
 		to, err := s.ParseTime(c.To)
 		if err != nil {
-			return msg.Errorf("%s: %w", "--to", err)
+			return msg.Errorf("%s: %w", "--as-of", err)
 		}
 		if sheet.IsDate(c.To) {
 			to += int64(data.Day) - 1

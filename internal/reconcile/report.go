@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"encoding/json"
 	"math"
 	"strconv"
 	"strings"
@@ -26,9 +27,9 @@ type Report struct {
 	Commission Measured `json:"commission"`    // a share of the value
 
 	// Set holds the overrides that would have matched best, and Fitted the comparison under them.
-	Set    []string `json:"set"`
-	Fitted *Tally   `json:"fitted"`
-	Orders []Order  `json:"orders"`
+	Set    Sets    `json:"set"`
+	Fitted *Tally  `json:"fitted"`
+	Orders []Order `json:"orders"`
 	verify.Findings
 }
 
@@ -154,6 +155,19 @@ func (c *comparison) conclude(pairs []pair, multiplier float64) {
 	c.assume("flat-start", msg.New("The backtest drew its chart from all earlier bars, and began the period with no position and the spec's cash."))
 	c.assume("window", msg.New("A real order answers to the backtest's if it is on the same side and filled within %d bars of it (--window).", c.Window))
 	c.stateRisks()
+}
+
+// Sets are settings as KEY=VALUE. In JSON they are an object, as every command's set is.
+type Sets []string
+
+// MarshalJSON implements [json.Marshaler].
+func (s Sets) MarshalJSON() ([]byte, error) {
+	values := map[string]string{}
+	for _, set := range s {
+		key, value, _ := strings.Cut(set, "=")
+		values[key] = value
+	}
+	return json.Marshal(values)
 }
 
 // flags returns Set as it would be typed.

@@ -15,7 +15,7 @@ import (
 type Diff struct {
 	Level    string    `json:"level"`
 	Bars     int       `json:"bars"`
-	Settings []Setting `json:"settings"` // the structure keys that differ
+	Settings []Setting `json:"rules"` // the structure keys that differ
 	Layers   []Layer   `json:"layers"`
 	First    *Object   `json:"first"` // the earliest that one side alone draws; nil if the charts are the same
 
@@ -43,7 +43,7 @@ type Layer struct {
 
 // Object is something that only one side draws. Its bars are input bars.
 type Object struct {
-	Side     string `json:"side"` // "A" or "B"
+	Side     string `json:"only_in"` // "A" or "B"
 	Layer    string `json:"layer"`
 	On       string `json:"on"`
 	Kind     string `json:"kind,omitempty"`

@@ -23,7 +23,7 @@ type checked struct {
 
 // checkChosen gives the chosen trial the checks of a backtest, book by book, and takes on their findings.
 func (r *run) checkChosen() error {
-	d := r.datasetOf(r.report.Chosen)
+	d := r.datasetOf(int(r.report.Chosen))
 	books := make([]checked, len(d.books))
 	update, finish := r.Progress(msg.New("Checking the chosen trial"))
 	defer finish()

@@ -107,7 +107,7 @@ func (r *Report) outlineFolds(s *outline.Section, l msg.Lang) {
 	for _, f := range w.Folds {
 		trial := "-"
 		if f.Trial >= 0 {
-			trial = strconv.Itoa(f.Trial + 1)
+			trial = strconv.Itoa(int(f.Trial) + 1)
 		}
 		t.Add(f.TestFrom, f.TestTo, trial, figure.Fixed(f.TrainSharpe, 2), figure.Fixed(f.TestSharpe, 2), figure.Change(f.NetReturn))
 	}

@@ -14,7 +14,7 @@ type Report struct {
 
 	Axes   []Axis  `json:"axes"`
 	Trials []Trial `json:"trials"` // in the grid's order, the last axis changing fastest
-	Chosen int     `json:"chosen"` // index of the best in sample
+	Chosen Index   `json:"chosen"` // the best in sample
 	// OutOfSample is the chosen trial's result there, and nil if no bars were held out or shown.
 	OutOfSample *Part `json:"out_of_sample"`
 
@@ -26,7 +26,18 @@ type Report struct {
 	Surface        Surface       `json:"surface"`
 
 	TrialsCounted int `json:"trials_counted"`
-	HeldOutLooks  int `json:"held_out_looks"`
+	HeldOutLooks  int `json:"out_of_sample_looks"`
+}
+
+// Index is a trial's place in [Report.Trials]. Users see it counted from 1, and -1 as null.
+type Index int
+
+// MarshalJSON implements [json.Marshaler].
+func (i Index) MarshalJSON() ([]byte, error) {
+	if i < 0 {
+		return []byte("null"), nil
+	}
+	return json.Marshal(int(i) + 1)
 }
 
 // Source describes the bars of the chosen trial.
@@ -36,11 +47,12 @@ type Source struct {
 	Bars        int      `json:"bars"`
 	From        string   `json:"from"`
 	To          string   `json:"to"`
-	HeldOutFrom string   `json:"held_out_from"` // empty if nothing is held out
+	HeldOutFrom string   `json:"out_of_sample_from"` // empty if nothing is held out
 }
 
 // Trial is one point of the grid.
 type Trial struct {
+	Index    Index             `json:"trial"`
 	Set      map[string]string `json:"set"`
 	Metrics  Metrics           `json:"metrics"`
 	InSample Part              `json:"in_sample"`
@@ -88,7 +100,7 @@ type Fold struct {
 	TrainTo     string        `json:"train_to"`
 	TestFrom    string        `json:"test_from"`
 	TestTo      string        `json:"test_to"`
-	Trial       int           `json:"trial"` // -1 if none traded in training: the fold then holds cash
+	Trial       Index         `json:"trial"` // -1 if none traded in training: the fold then holds cash
 	TrainSharpe verify.Number `json:"train_timing_sharpe"`
 	TestSharpe  verify.Number `json:"test_timing_sharpe"`
 	NetReturn   verify.Number `json:"net_return"`

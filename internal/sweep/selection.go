@@ -41,10 +41,10 @@ func (r *run) tabulate() error {
 			set[axis.Key] = axis.Values[c.at[k]]
 		}
 		inSample := Part{t.InSampleTrades, verify.Number(stats.Compound(t.returns[:r.heldOut])), verify.Number(r.scores[i].InSample)}
-		out.Trials = append(out.Trials, Trial{set, t.metrics(r.days.PerYear, r.scores[i]), inSample})
+		out.Trials = append(out.Trials, Trial{Index(i), set, t.metrics(r.days.PerYear, r.scores[i]), inSample})
 	}
-	out.Chosen = choose(r.scores)
-	d, chosen := r.datasetOf(out.Chosen), &r.tracks[out.Chosen]
+	out.Chosen = Index(choose(r.scores))
+	d, chosen := r.datasetOf(int(out.Chosen)), &r.tracks[out.Chosen]
 	out.Data.Accounts, out.Data.Bars = len(d.books), d.bars()
 	for _, info := range d.infos() {
 		out.Data.Symbols = append(out.Data.Symbols, info.Symbol)
@@ -161,7 +161,7 @@ func (r *run) followFold(fold stats.Fold) (Fold, *track) {
 		t = new(newTrack(1, t.holding))
 	}
 	return Fold{
-		r.date(fold.Train.From), r.date(fold.Train.To - 1), r.date(fold.Test.From), r.date(fold.Test.To - 1), trial,
+		r.date(fold.Train.From), r.date(fold.Train.To - 1), r.date(fold.Test.From), r.date(fold.Test.To - 1), Index(trial),
 		verify.Number(sharpe(t, fold.Train)), verify.Number(sharpe(t, fold.Test)), verify.Number(stats.Compound(t.returns[fold.Test.From:fold.Test.To])),
 	}, t
 }
@@ -207,7 +207,7 @@ func (r *run) weighSelection() error {
 
 // survey compares the chosen trial with its neighbours on the grid, in sample.
 func (r *run) survey() error {
-	chosen := r.report.Chosen
+	chosen := int(r.report.Chosen)
 	var around []float64
 	for i, c := range r.grid {
 		if neighbours(r.Axes, r.grid[chosen], c) {

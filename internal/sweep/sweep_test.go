@@ -292,7 +292,7 @@ func TestPlateauAndSpike(t *testing.T) {
 		for _, sharpe := range sharpes {
 			r.scores = append(r.scores, score{sharpe, 0})
 		}
-		r.report.Chosen = choose(r.scores)
+		r.report.Chosen = Index(choose(r.scores))
 		if must(0, r.survey()); r.report.Surface != want {
 			t.Errorf("got %+v, want %+v", r.report.Surface, want)
 		}

@@ -69,7 +69,7 @@ type line struct {
 func Listen(port int) (*Viewer, error) {
 	listener, err := net.Listen("tcp4", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
 	if err != nil {
-		return nil, msg.Errorf("cannot listen on port %d; choose another with --port, or leave it out: %w", port, err)
+		return nil, msg.Errorf("cannot listen on port %d; choose another with --listen, or leave it out: %w", port, err)
 	}
 	return &Viewer{listener: listener, key: rand.Text(), changed: make(chan struct{}), lastRead: time.Now()}, nil
 }

@@ -13,29 +13,29 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
-func newRunsCommand(a *app) *cobra.Command {
-	var last int
+func newTrialsCommand(a *app) *cobra.Command {
+	var last uint
 	cmd := &cobra.Command{
-		Use:     "runs [TRIAL...]",
+		Use:     "trials [TRIAL...]",
 		Short:   a.tr("List the strategies tried in this project, or compare some by number"),
-		Example: "  chanlun runs\n  chanlun runs 3 7",
+		Example: "  chanlun trials\n  chanlun trials 3 7",
 		Args:    cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			numbers := make([]int, len(args))
 			for i, arg := range args {
 				var err error
 				if numbers[i], err = strconv.Atoi(arg); err != nil {
-					return usagef("%q is not a trial's number; \"chanlun runs\" lists them", arg)
+					return usagef("%q is not a trial's number; \"chanlun trials\" lists them", arg)
 				}
 			}
-			return a.runs(cmd.Context(), numbers, last)
+			return a.trials(cmd.Context(), numbers, int(last))
 		},
 	}
-	cmd.Flags().IntVar(&last, "last", 30, a.tr("list only the newest `N` trials; 0 lists all, as --json always does"))
+	cmd.Flags().UintVar(&last, "last", 30, a.tr("list only the newest `N` trials; 0 for all, as --json always does"))
 	return cmd
 }
 
-func (a *app) runs(ctx context.Context, numbers []int, last int) error {
+func (a *app) trials(ctx context.Context, numbers []int, last int) error {
 	s, err := a.adopt(a.findSpec())
 	if errors.Is(err, spec.ErrNotFound) { // runs made with --preset keep their ledger here
 		s, err = a.givenSpec()
@@ -58,8 +58,8 @@ func (a *app) runs(ctx context.Context, numbers []int, last int) error {
 	case a.json:
 		return a.emit(struct {
 			Trials    int            `json:"trials_counted"`
-			Looks     int            `json:"held_out_looks"`
-			Runs      []ledger.Entry `json:"runs"`
+			Looks     int            `json:"out_of_sample_looks"`
+			Entries   []ledger.Entry `json:"trials"`
 			Differing []string       `json:"differing"`
 		}{tally.Trials + s.Validation.Trials, tally.Looks, append([]ledger.Entry{}, shown...), append([]string{}, ledger.Differing(shown)...)})
 	case len(entries) == 0:
