@@ -19,10 +19,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 )
 
-// maxCost bounds the values that one rule may read on a bar. Windows within
-// windows multiply, and would otherwise let a rule run for days.
-const maxCost = 1_000_000
-
 // compiler turns expr's syntax trees into closures. Expr's own virtual machine
 // takes longer over one rule than the engine does over twenty bars.
 type compiler struct {
@@ -45,7 +41,11 @@ var (
 
 // parse reads a rule as it may be typed on a Chinese keyboard.
 func parse(text string) (ast.Node, error) {
-	text = words.ReplaceAllStringFunc(quotes.Replace(width.Fold.String(text)), func(word string) string {
+	text = quotes.Replace(width.Fold.String(text))
+	if err := checkText(text); err != nil {
+		return nil, err
+	}
+	text = words.ReplaceAllStringFunc(text, func(word string) string {
 		if operator, ok := wordOperators[word]; ok {
 			return operator
 		}
@@ -58,7 +58,7 @@ func parse(text string) (ast.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tree.Node, nil
+	return tree.Node, checkParts(tree.Node)
 }
 
 // rule compiles a whole expression with want, such as c.condition. Empty text is blank.
@@ -123,8 +123,8 @@ func (c *compiler) count(node ast.Node, least int) (int, error) {
 
 func (c *compiler) compile(node ast.Node) (value, error) {
 	v, err := c.dispatch(node)
-	if err == nil && v.cost > maxCost {
-		err = msg.Errorf("%s would read more than %d values on every bar; shorten its windows", node, maxCost)
+	if v.cost = max(v.cost, 1); err == nil && v.cost > maxCost {
+		err = msg.Errorf("%s would take more than %d steps on every bar; shorten its windows, or repeat less", node, maxCost)
 	}
 	return v, err
 }

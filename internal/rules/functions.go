@@ -128,7 +128,7 @@ func (m *moment) earlier(level, ago int, read number) float64 {
 func shift(v value, level, ago int) value {
 	read := v.asNumber()
 	past := value{facts: v.facts, number: func(m *moment) float64 { return m.earlier(level, ago, read) }}
-	past.lookback += ago
+	past.lookback, past.cost = past.lookback+ago, past.cost+1
 	return past
 }
 

@@ -134,7 +134,7 @@ func each(compile func(ast.Node) (value, error), nodes []ast.Node) ([]value, err
 func not(a value) value {
 	inner := a.condition
 	a.condition = func(m *moment) backtest.Cause { return backtest.When(!inner(m).Holds()) }
-	a.quiet = -a.quiet
+	a.quiet, a.cost = -a.quiet, a.cost+1
 	return a
 }
 
@@ -175,5 +175,6 @@ func combine(a, b value, op func(a, b float64) float64) value {
 
 func apply(a value, op func(float64) float64) value {
 	inner := a.number
+	a.cost++
 	return value{facts: a.facts, constant: a.constant, number: func(m *moment) float64 { return op(inner(m)) }}
 }

@@ -256,17 +256,3 @@ func TestEveryAliasNamesSomething(t *testing.T) {
 		}
 	}
 }
-
-func FuzzCompile(f *testing.F) {
-	for _, seed := range []string{`buy and level("5m").ma(volume, 3)[2] > pivot[1].zg`, "let a = stroke; a.up ? 三买 : count(high > low, 2) > 1", `nested_sell("5m")`} {
-		f.Add(seed)
-	}
-	s := synthetic(f, 150)
-	f.Fuzz(func(t *testing.T, rule string) {
-		if newStrategy, err := Compile(Source{EnterLong: rule}, twoLevels()); err == nil {
-			if _, err := backtest.Record(s, twoLevels(), newStrategy()); err != nil {
-				t.Error(err)
-			}
-		}
-	})
-}

@@ -47,7 +47,7 @@ type facts struct {
 	series   uint64 // the levels whose bars or indicators it reads, as bits
 	timeless bool   // it reads something that has no value as of earlier bars
 	lookback int    // how many bars before the current one it reads
-	cost     int    // how many values one evaluation reads
+	cost     int    // how many steps one evaluation takes
 }
 
 // with returns the facts of an expression made of two others.

@@ -89,7 +89,7 @@ func MayHaveRules(source []byte) bool {
 // Parse reads Markdown in UTF-8, UTF-16 or GB18030.
 func Parse(source []byte) (*Document, error) {
 	if len(source) > MaxBytes {
-		return nil, Errorf(0, "larger than the %d KiB that a spec may be", MaxBytes>>10)
+		return nil, Errorf(0, "larger than the %d KiB that a spec may be; move long prose, tables and images to other files", MaxBytes>>10)
 	}
 	r := reader{source: toUTF8(source), budget: budget{MaxValues, MaxBytes}}
 	if err := r.indexLines(); err != nil {
@@ -133,7 +133,7 @@ func (r *reader) indexLines() error {
 		offset += len(line)
 		margin := line[:len(line)-len(bytes.TrimLeft(line, " \t>-+*0123456789.)"))]
 		if bytes.Count(margin, []byte(" "))+bytes.Count(margin, []byte("\t"))+bytes.Count(margin, []byte(">")) > maxMargin {
-			return Errorf(len(r.starts), "quotes or lists are nested too deeply")
+			return Errorf(len(r.starts), "quotes or lists are nested too deeply, with more than %d spaces and marks before the text; indent the line less", maxMargin)
 		}
 	}
 	return nil

@@ -122,22 +122,29 @@ func (c *converter) syntaxError(err error) error {
 }
 
 func (c *converter) tooDeep(line int) error {
-	return Errorf(c.before+line, "nested more than %d levels deep", MaxDepth)
+	return Errorf(c.before+line, "nested more than %d levels deep; no setting needs that, so look for unclosed brackets or an alias inside its own anchor", MaxDepth)
 }
 
+// convert takes the number of collections around y.
 func (c *converter) convert(y *yaml.Node, depth int) (*Node, error) {
 	n := &Node{Line: c.before + y.Line}
+	switch y.Kind {
+	case yaml.AliasNode:
+		return c.convert(y.Alias, depth)
+	case yaml.DocumentNode:
+		if len(y.Content) > 0 {
+			return c.convert(y.Content[0], depth)
+		}
+	case yaml.SequenceNode, yaml.MappingNode:
+		depth++
+	}
 	c.budget.values--
 	c.budget.bytes -= len(y.Value)
 	switch {
 	case depth > MaxDepth:
 		return nil, c.tooDeep(y.Line)
 	case c.budget.values < 0 || c.budget.bytes < 0:
-		return nil, Errorf(n.Line, "with its aliases expanded, the spec has more than %d values or %d KiB", MaxValues, MaxBytes>>10)
-	case y.Kind == yaml.DocumentNode && len(y.Content) > 0:
-		return c.convert(y.Content[0], depth)
-	case y.Kind == yaml.AliasNode:
-		return c.convert(y.Alias, depth+1)
+		return nil, Errorf(n.Line, "with its aliases expanded, the spec has more than %d values or %d KiB; shorten its lists, or use fewer aliases", MaxValues, MaxBytes>>10)
 	case y.Style&yaml.TaggedStyle != 0 || y.Kind == yaml.ScalarNode && c.tagged(y):
 		return nil, Errorf(n.Line, "YAML takes a leading \"!\" for a tag and drops it; quote the value, or write \"not\"")
 	case y.Kind == yaml.ScalarNode && y.Style == 0 && curlyQuoted.MatchString(y.Value):
@@ -150,7 +157,7 @@ func (c *converter) convert(y *yaml.Node, depth int) (*Node, error) {
 		n.Kind = Map
 	}
 	for _, child := range y.Content {
-		item, err := c.convert(child, depth+1)
+		item, err := c.convert(child, depth)
 		if err != nil {
 			return nil, err
 		}

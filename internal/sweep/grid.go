@@ -37,7 +37,9 @@ func ParseAxis(text string) (Axis, error) {
 		if err != nil {
 			return Axis{}, err
 		}
-		axis.Values = append(axis.Values, values...)
+		if axis.Values = append(axis.Values, values...); len(axis.Values) > MaxTrials {
+			return Axis{}, msg.Errorf("%s has more than %s values, which is the limit of trials; vary it in larger steps", axis.Key, figure.Count(MaxTrials))
+		}
 	}
 	return axis, nil
 }
@@ -63,7 +65,7 @@ func splitValues(list string) (values []string) {
 	return append(values, strings.TrimSpace(list[start:]))
 }
 
-var rangePattern = regexp.MustCompile(`^(-?\d+(?:\.\d+)?)\.\.(-?\d+(?:\.\d+)?):(\d+(?:\.\d+)?)(\D*)$`)
+var rangePattern = regexp.MustCompile(`^(-?\d{1,18}(?:\.\d{1,18})?)\.\.(-?\d{1,18}(?:\.\d{1,18})?):(\d{1,18}(?:\.\d{1,18})?)(\D{0,18})$`)
 
 func expand(value string) (values []string, err error) {
 	parts := rangePattern.FindStringSubmatch(value)
