@@ -120,6 +120,12 @@ func SameSymbol(a, b string) bool {
 	return codeA == codeB && (exchangeA == exchangeB || exchangeA == "" || exchangeB == "")
 }
 
+// SymbolCode returns what all the spellings that [SameSymbol] joins have in common, as a key for a map.
+func SymbolCode(symbol string) string {
+	code, _ := splitSymbol(symbol)
+	return code
+}
+
 func splitSymbol(symbol string) (code, exchange string) {
 	symbol = strings.ToLower(symbol)
 	match := stockCode.FindStringSubmatch(symbol)
