@@ -10,7 +10,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/journal"
 	"github.com/chanlun-go/chanlun/internal/outline"
 	"github.com/chanlun-go/chanlun/internal/paper"
-	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 func newPaperStatusCommand(a *app, flag *string) *cobra.Command {
@@ -46,8 +46,8 @@ func (a *app) statusOutline(s *paper.Status, dir string, running bool) *outline.
 		account.Lead(a.tr("Not running."))
 	}
 	account.Text(a.tr("Orders go to %v. Bars so far: %s, the last of %s.", s.Venue(), figure.Count(s.Bars), s.LastBar))
-	money := func(d backtest.Decimal) string { return figure.Group(d.Big().StringFixed(2)) }
-	price := func(p float64) string { return backtest.NewDecimal(p).String() }
+	money := func(d exact.Decimal) string { return figure.Group(d.Big().StringFixed(2)) }
+	price := func(p float64) string { return exact.FromFloat(p).String() }
 	account.Table(a.tr("Equity"), a.tr("Cash"), a.tr("Realised"), a.tr("Unrealised"), a.tr("Trades")).
 		Add(money(s.Equity), money(s.Cash), money(s.Realised), money(s.Unrealised), figure.Count(s.Trades))
 
@@ -72,7 +72,7 @@ func (a *app) statusOutline(s *paper.Status, dir string, running bool) *outline.
 		if !o.Price.IsZero() {
 			limit = o.Price.String()
 		}
-		rows.Add(o.ID, o.State.String(), o.Side, string(o.Type), o.Quantity.String(), o.Filled.String(), limit, a.lang.Of(o.Purpose.Text()))
+		rows.Add(o.ID, o.State.String(), o.Side, string(o.Type), o.Quantity.String(), o.Filled.String(), limit, a.lang.Of(o.Purpose.Describe()))
 	}
 	if len(s.Orders) == 0 {
 		orders.Text(a.tr("None."))

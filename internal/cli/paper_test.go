@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/chanlun-go/chanlun/internal/paper"
-	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/broker"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
@@ -36,7 +36,7 @@ type paperScene struct {
 	submitted []string
 	onSubmit  func()
 	identity  broker.Identity
-	surplus   backtest.Decimal
+	surplus   exact.Decimal
 }
 
 func newPaperScene(t *testing.T) *paperScene {
@@ -221,7 +221,7 @@ func TestAFullDiskStopsTrading(t *testing.T) {
 func TestAnotherGatewayNeedsTheFlagAndAHaltAPerson(t *testing.T) {
 	t.Parallel()
 	p := newPaperScene(t)
-	p.locked(func() { p.identity.Name, p.surplus = "mine", backtest.NewDecimal(300) })
+	p.locked(func() { p.identity.Name, p.surplus = "mine", exact.FromFloat(300) })
 	allowed := []string{"--gateway", p.url, "--allow-gateway"}
 	p.expect(p.command("--gateway", p.url), 1, "add --allow-gateway")
 	p.expect(p.command(allowed...), 1, "trading is halted: the broker holds 300 where the journal expects 0")

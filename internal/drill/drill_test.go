@@ -14,6 +14,7 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/broker"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
@@ -112,7 +113,7 @@ func (b *broken) Submit(ctx context.Context, session string, o broker.Order) (br
 	case b.flaw == "acknowledges and drops" && strings.HasSuffix(id, "-3"):
 		return broker.Status{ID: id, Reports: []broker.Report{{Seq: 1, State: backtest.Working}}}, nil
 	case b.flaw == "fills too much" && o.Effect == "open":
-		o.Quantity = o.Quantity.Add(backtest.NewDecimal(100))
+		o.Quantity = o.Quantity.Add(exact.FromFloat(100))
 	}
 	return b.Simulation.Submit(ctx, session, o)
 }
@@ -138,7 +139,7 @@ func (b *broken) Query(ctx context.Context, session, id string) (broker.Status, 
 func (b *broken) Holdings(ctx context.Context, session string) (broker.Holdings, error) {
 	held, err := b.Simulation.Holdings(ctx, session)
 	if b.flaw == "counts in lots" {
-		held.Position = held.Position.Mul(backtest.NewDecimal(0.01))
+		held.Position = held.Position.Mul(exact.FromFloat(0.01))
 	}
 	return held, err
 }

@@ -5,11 +5,11 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/paper"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/broker"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 type fault int
@@ -250,15 +250,15 @@ func (n *injector) garble(f *fate, reports []broker.Report) []broker.Report {
 // split returns the reports with each fill in two parts, where its quantity allows.
 func split(reports []broker.Report) (parts []broker.Report) {
 	for _, r := range reports {
-		half := r.Quantity.Mul(fixed.MustParse("0.5"))
-		if r.Quantity.Floor(fixed.One) == r.Quantity {
-			half = half.Floor(fixed.One)
+		half := r.Quantity.Mul(exact.MustParse("0.5"))
+		if r.Quantity.Floor(exact.FromInt(1)) == r.Quantity {
+			half = half.Floor(exact.FromInt(1))
 		}
 		if half.Sign() > 0 {
 			first := r
 			first.Seq, first.State, first.Reason, first.Quantity = len(parts)+1, backtest.PartlyFilled, "", half
 			if r.Fees != nil {
-				first.Fees = new(backtest.Decimal) // the second part bears them all
+				first.Fees = new(exact.Decimal) // the second part bears them all
 			}
 			parts, r.Quantity = append(parts, first), r.Quantity.Sub(half)
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/chanlun-go/chanlun/internal/journal"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/paper"
-	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/broker"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // The checks that a run can fail.
@@ -168,7 +168,7 @@ func (r *run) audit(ctx context.Context) error {
 		}
 		latest[o.Number-1] = o
 	}
-	booked := make([]backtest.Decimal, len(latest))
+	booked := make([]exact.Decimal, len(latest))
 	for _, f := range r.fills {
 		booked[f.Order-1] = booked[f.Order-1].Add(f.Quantity)
 	}
@@ -195,7 +195,7 @@ func (r *run) audit(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) auditOrder(ctx context.Context, o paper.Order, booked backtest.Decimal) {
+func (r *run) auditOrder(ctx context.Context, o paper.Order, booked exact.Decimal) {
 	status, err := r.Gateway.Query(ctx, r.config.Session, o.ID)
 	reports, fault := paper.InSequence(status.Reports)
 	if errors.Is(err, broker.ErrUnknownOrder) || err == nil && len(reports) == 0 {
@@ -206,7 +206,7 @@ func (r *run) auditOrder(ctx context.Context, o paper.Order, booked backtest.Dec
 		r.fail(states, msg.New("order %s: %v", number(o.ID), errors.Join(err, fault)))
 		return
 	}
-	var filled backtest.Decimal
+	var filled exact.Decimal
 	for _, report := range reports {
 		filled = filled.Add(report.Quantity)
 	}

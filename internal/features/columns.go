@@ -9,7 +9,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/rules"
 	"github.com/chanlun-go/chanlun/internal/sheet"
-	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 // levelFeatures are read on every level, with its period before the name on all but the first.
@@ -76,7 +76,7 @@ func where(test func(*sample) bool, columns ...column) []column {
 	return columns
 }
 
-func (s *sample) hasObject() bool { return s.object.Kind != backtest.NoKind }
+func (s *sample) hasObject() bool { return s.object.Kind != structure.NoKind }
 
 // closeAt returns a bar's adjusted close, or NaN beyond the data.
 func (s *sample) closeAt(bar int) float64 {

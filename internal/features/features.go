@@ -12,6 +12,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/rules"
 	"github.com/chanlun-go/chanlun/internal/sheet"
+	"github.com/chanlun-go/chanlun/internal/trace"
 	"github.com/chanlun-go/chanlun/internal/universe"
 	"github.com/chanlun-go/chanlun/internal/whatif"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
@@ -35,7 +36,7 @@ type Maker struct {
 	recording   backtest.Recording
 	probe       *rules.Probe
 	plan        backtest.Plan
-	kinds       []backtest.Kind // that get a row
+	kinds       []structure.Kind // that get a row
 	expressions []rules.Expression
 	entries     [2]rules.Expression // enter_long and enter_short
 
@@ -54,7 +55,7 @@ type sample struct {
 	legs   [2]leg          // its own, and the one before it that ran the same way
 	values []float64       // of the probe's expressions
 
-	life  backtest.Life
+	life  trace.Life
 	entry whatif.Entry
 }
 
@@ -67,9 +68,9 @@ func New(s *spec.Spec, o Options) (*Maker, error) {
 	if err := m.addRules(); err != nil {
 		return nil, err
 	}
-	ends := o.Ends || slices.ContainsFunc(m.probe.Plan().Kinds, func(k backtest.Kind) bool { return k <= backtest.Top })
+	ends := o.Ends || slices.ContainsFunc(m.probe.Plan().Kinds, func(k structure.Kind) bool { return k <= structure.Top })
 	if m.kinds = backtest.FullPlan().Kinds; !ends {
-		m.kinds = slices.DeleteFunc(m.kinds, func(k backtest.Kind) bool { return k <= backtest.Top })
+		m.kinds = slices.DeleteFunc(m.kinds, func(k structure.Kind) bool { return k <= structure.Top })
 	}
 	if err := m.addExpressions(); err != nil {
 		return nil, err
@@ -109,7 +110,7 @@ func (m *Maker) Write(ctx context.Context, features, labels io.Writer, format sh
 	outcome, err := universe.Each(ctx, walk, m.samples, func(c *collector) error {
 		warn(c.series)
 		for i := range c.samples {
-			if summary.Rows++; c.samples[i].life.Fate == backtest.FateWithdrawn {
+			if summary.Rows++; c.samples[i].life.Fate == trace.Withdrawn {
 				summary.Withdrawn++
 			}
 			for j, out := range outs {
@@ -130,7 +131,7 @@ func (m *Maker) Columns() int { return len(m.features) }
 
 func (m *Maker) samples(s *data.Series) (*collector, error) {
 	c := &collector{Maker: m, series: s, read: m.probe.Reader()}
-	h, err := backtest.Trace(s, m.recording, c, nil)
+	h, err := trace.Record(s, m.recording, c, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +154,7 @@ func (c *collector) Plan() backtest.Plan { return c.plan }
 func (c *collector) OnBar(p *backtest.Past) backtest.Decision {
 	before := len(c.samples)
 	for _, kind := range c.kinds {
-		if object, ok := p.Firing(kind); ok {
+		if object, ok := p.FiredEvent(kind); ok {
 			c.take(p, sample{buy: kind.IsBuy(), object: object, legs: legsOf(p.View, &object)})
 		}
 	}

@@ -5,20 +5,21 @@ import (
 	"strconv"
 
 	"github.com/chanlun-go/chanlun/internal/sheet"
+	"github.com/chanlun-go/chanlun/internal/trace"
 	"github.com/chanlun-go/chanlun/internal/whatif"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 // label gives each sample its fate and the fill that it would have had. Both lists are in the order seen.
-func label(c backtest.Config, lives []backtest.Life, samples []sample) (err error) {
+func label(c backtest.Config, lives []trace.Life, samples []sample) (err error) {
 	for i := range samples {
 		s := &samples[i]
 		for len(lives) > 0 && int(lives[0].Seen) < s.bar {
 			lives = lives[1:]
 		}
 		if s.hasObject() {
-			s.life = lives[slices.IndexFunc(lives, func(l backtest.Life) bool {
+			s.life = lives[slices.IndexFunc(lives, func(l trace.Life) bool {
 				return l.Level == 0 && l.Kind == s.object.Kind && l.ChartBar == s.object.To && l.Fired >= 0
 			})]
 		}
@@ -30,7 +31,7 @@ func label(c backtest.Config, lives []backtest.Life, samples []sample) (err erro
 		if s.buy {
 			action = backtest.Buy
 		}
-		if s.entry, err = whatif.Enter(c, s.series, whatif.Signal(s.series, s.bar, action)); err != nil {
+		if s.entry, err = whatif.Enter(c, s.series, backtest.NewSignal(s.series, s.bar, action)); err != nil {
 			return err
 		}
 	}
@@ -44,7 +45,7 @@ func (s *sample) settled() int {
 	switch {
 	case !s.hasObject():
 		return -1
-	case s.life.Fate == backtest.FateWithdrawn:
+	case s.life.Fate == trace.Withdrawn:
 		return int(s.life.Failed)
 	}
 	return int(s.life.Final)
@@ -53,7 +54,7 @@ func (s *sample) settled() int {
 func labelColumns(horizons []int) []column {
 	columns := slices.Concat(
 		where(func(s *sample) bool { return s.settled() >= 0 },
-			sheet.NewCol("withdrawn", sheet.BoolType, func(s *sample) sheet.Value { return sheet.Bool(s.life.Fate == backtest.FateWithdrawn) }),
+			sheet.NewCol("withdrawn", sheet.BoolType, func(s *sample) sheet.Value { return sheet.Bool(s.life.Fate == trace.Withdrawn) }),
 			moment("withdrawn_known", (*sample).settled)),
 		where(func(s *sample) bool { return s.life.Reason != structure.NoReason },
 			text("failure", func(s *sample) string { return s.life.Reason.String() }),

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 func TestIdentify(t *testing.T) {
@@ -73,7 +73,7 @@ func TestBands(t *testing.T) {
 	} {
 		rules, got := For(Instrument{Class: c.class}), ""
 		if limit := rules.Limits.On(must(ParseDay(c.date))); limit != nil {
-			if down, up, ok := limit.Band(fixed.MustParse(c.reference), rules.Tick, c.st, c.age); ok {
+			if down, up, ok := limit.Band(exact.MustParse(c.reference), rules.Tick, c.st, c.age); ok {
 				got = fmt.Sprint(down, " ", up)
 			}
 		}

@@ -7,7 +7,7 @@ package market
 import (
 	"math"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // Always and Never are the days from which a rule that always or never held applies.
@@ -19,11 +19,11 @@ const (
 // Rules are the terms on which one instrument trades. The dated slices are shared: replace them
 // rather than change them.
 type Rules struct {
-	Tick, Lot, Step, MinNotional, Multiplier fixed.Decimal
+	Tick, Lot, Step, MinNotional, Multiplier exact.Decimal
 
-	Margin fixed.Decimal
+	Margin exact.Decimal
 	// Maintenance is a share of the positions' value or, if OfMargin, of their margin.
-	Maintenance fixed.Decimal
+	Maintenance exact.Decimal
 	OfMargin    bool
 
 	SameDayFrom int32 // from this day a purchase may be sold on the day
@@ -58,11 +58,13 @@ func (d Dated[T]) On(day int32) *T {
 	return nil
 }
 
+var one = exact.FromInt(1)
+
 // Fee is a share of the traded value plus an amount for each unit.
-type Fee struct{ Rate, PerUnit fixed.Decimal }
+type Fee struct{ Rate, PerUnit exact.Decimal }
 
 // On returns the fee on a quantity with the given value, each part rounded half up to places.
-func (f Fee) On(quantity, value fixed.Decimal, places int) (fee fixed.Decimal) {
+func (f Fee) On(quantity, value exact.Decimal, places int) (fee exact.Decimal) {
 	if !f.Rate.IsZero() {
 		fee = value.MulRound(f.Rate, places)
 	}
@@ -77,7 +79,7 @@ type Commission struct {
 	Fee        Fee
 	Maker      *Fee          // nil: the same as Fee
 	CloseToday *Fee          // for closing what was opened that day (平今); nil: the same as Fee
-	Minimum    fixed.Decimal // for each order
+	Minimum    exact.Decimal // for each order
 	Confirmed  bool
 }
 
@@ -100,16 +102,16 @@ func (t *Tax) Side(buys bool) Fee {
 
 // Limit is a rule of daily price limits (涨跌停).
 type Limit struct {
-	Normal, ST         fixed.Decimal
+	Normal, ST         exact.Decimal
 	FreeDays           int           // a new listing has no limit for this many days
-	FirstUp, FirstDown fixed.Decimal // the limits of a listing's first day, from its issue price
+	FirstUp, FirstDown exact.Decimal // the limits of a listing's first day, from its issue price
 	Inward             bool          // round toward the reference, not half up
 	Unconfirmed        []string      // among normal, st, listing and rounding
 }
 
 // Band returns a day's lowest and highest prices. age counts trading days from 1 on the day of
 // listing, and is 0 if that is unknown or long past. ok is false where no limit applies.
-func (l *Limit) Band(reference, tick fixed.Decimal, st bool, age int) (down, up fixed.Decimal, ok bool) {
+func (l *Limit) Band(reference, tick exact.Decimal, st bool, age int) (down, up exact.Decimal, ok bool) {
 	fall, rise := l.Normal, l.Normal
 	switch {
 	case age > 0 && age <= l.FreeDays:
@@ -123,13 +125,13 @@ func (l *Limit) Band(reference, tick fixed.Decimal, st bool, age int) (down, up 
 		return down, up, false
 	}
 	reference = reference.Nearest(tick)
-	down, up = reference.Mul(fixed.One.Sub(fall)), reference.Mul(fixed.One.Add(rise))
+	down, up = reference.Mul(one.Sub(fall)), reference.Mul(one.Add(rise))
 	if l.Inward {
 		down, up = down.Ceil(tick), up.Floor(tick)
 	} else {
 		down, up = down.Nearest(tick), up.Nearest(tick)
 	}
-	return fixed.Min(down, reference.Sub(tick)), fixed.Max(up, reference.Add(tick)), true
+	return exact.Min(down, reference.Sub(tick)), exact.Max(up, reference.Add(tick)), true
 }
 
 // For returns the rules of an instrument.

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/internal/zone"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 	"github.com/chanlun-go/chanlun/specs/markets"
 )
 
@@ -114,11 +114,11 @@ func (r row) day(column string, empty int32) int32 {
 	return must(ParseDay(r[column]))
 }
 
-func number(text string) fixed.Decimal {
+func number(text string) exact.Decimal {
 	if percent, ok := strings.CutSuffix(text, "%"); ok {
-		return must(fixed.ParseShifted(percent, -2))
+		return exact.MustParse(percent + "e-2")
 	}
-	return fixed.MustParse(text)
+	return exact.MustParse(text)
 }
 
 func must[T any](value T, err error) T {

@@ -171,10 +171,7 @@ func (d *Days) Follow(own data.Info, other *data.Series) []float64 {
 
 // Adjusted returns bar i of one of s's price columns, adjusted for ex-rights days.
 func Adjusted(s *data.Series, prices []float64, i int) float64 {
-	if s.Factor == nil {
-		return prices[i]
-	}
-	return prices[i] * s.Factor[i]
+	return prices[i] * s.FactorAt(i)
 }
 
 // rolled returns s with a Factor that also closes the gap at each marked roll, which nobody earns.

@@ -9,6 +9,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/page/drawing"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 // fills is one symbol's fills, each with the signal behind it.
@@ -103,14 +104,14 @@ func (b *builder) placeFills(w *window, result *backtest.Result) (placed []place
 		if fill.Feed != feed || w.barOf(fill.Bar) < 0 {
 			continue
 		}
-		f := placedFill{Fill: fill, bar: w.barOf(fill.Bar), trade: tradeOf(fill, result.Trades, own), cause: b.phrase(fill.Purpose.Text())}
+		f := placedFill{Fill: fill, bar: w.barOf(fill.Bar), trade: tradeOf(fill, result.Trades, own), cause: b.phrase(fill.Purpose.Describe())}
 		f.price = w.bars.Open[f.bar] // another symbol's price has no place on this axis
 		if w.Feed.Series == w.Series {
 			f.price = fill.Price.Float64() * w.Series.Bar(fill.Bar).Factor
 		}
-		if signal, found := w.signalBehind(&result.Orders[fill.Order-1]); found && signal.Kind != backtest.NoKind {
+		if signal, found := w.signalBehind(&result.Orders[fill.Order-1]); found && signal.Kind != structure.NoKind {
 			f.seen, f.drawnBar, f.drawnPrice = w.barOf(int(signal.Bar)), w.barOf(int(signal.ChartBar)), signal.ChartPrice
-			f.cause = b.phrase(msg.New("%s: %s", fill.Purpose.Text(), signalName(signal.Kind)))
+			f.cause = b.phrase(msg.New("%s: %s", fill.Purpose.Describe(), signalName(signal.Kind)))
 			if w.Feed.Series == w.Series {
 				f.tied = 1
 			}
@@ -186,7 +187,7 @@ func (b *builder) addTrades(result *backtest.Result, windows []*window) {
 		Symbol:     pack(p, list, 1, func(t *trade) int32 { return symbols[t.Feed] }),
 		Side:       pack(p, list, 1, func(t *trade) int32 { return b.phrase(sideName(t.Signal.Action)) }),
 		Signal:     pack(p, list, 1, func(t *trade) int32 { return b.phrase(signalName(t.Signal.Kind)) }),
-		Exit:       pack(p, list, 1, func(t *trade) int32 { return b.phrase(t.Exit.Text()) }),
+		Exit:       pack(p, list, 1, func(t *trade) int32 { return b.phrase(t.Exit.Describe()) }),
 		EntryBar:   pack(p, list, 1, func(t *trade) int { return barOf(t, t.EntryBar) }),
 		ExitBar:    pack(p, list, 1, func(t *trade) int { return barOf(t, t.ExitBar) }),
 		EntryTime:  pack(p, list, 1, func(t *trade) int64 { return clock(t.EntryTime) }),
@@ -214,7 +215,7 @@ func sideName(entry backtest.Action) msg.Text {
 	return msg.New("long")
 }
 
-func signalName(kind backtest.Kind) msg.Text {
+func signalName(kind structure.Kind) msg.Text {
 	for drawn, names := range kindNames {
 		if drawn.String() == kind.String() {
 			return names[0]

@@ -10,6 +10,7 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/broker"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
@@ -28,7 +29,7 @@ type book struct {
 	phase   phase
 	signals []backtest.Signal // those that the account will hear at its close
 	unsaid  []*signalLine
-	carried backtest.Decimal // what its ex-rights step added to the position
+	carried exact.Decimal // what its ex-rights step added to the position
 
 	emit func(line) // nil during a replay
 }
@@ -40,7 +41,7 @@ type bookState struct {
 	Halt   *Halt
 
 	// A person has accepted these as none of the strategy's business.
-	Outside backtest.Decimal
+	Outside exact.Decimal
 	Ignored []string
 }
 
@@ -117,7 +118,7 @@ func (b *book) begin(given data.Bar, late bool) error {
 		}
 	}
 	before := b.Last.Time
-	b.Last, b.Bars, b.carried = bar, b.Bars+1, backtest.Decimal{}
+	b.Last, b.Bars, b.carried = bar, b.Bars+1, exact.Decimal{}
 	b.checkGap(before)
 	for i := range signals {
 		b.unsaid = append(b.unsaid, newSignalLine(&signals[i], bar.Factor, b.withheld(&signals[i], bar.Time, late)))

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/exact"
+	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 // The kinds of line. All but previews, the status and alarms about input lines are journalled.
@@ -64,7 +66,7 @@ type signal struct {
 
 func newSignal(s *backtest.Signal, factor float64) signal {
 	out := signal{Action: s.Action.String(), Level: s.Level, Ref: s.Ref}
-	if s.Kind != backtest.NoKind {
+	if s.Kind != structure.NoKind {
 		out.On = s.Kind.String()
 	}
 	if s.Reason != 0 {
@@ -94,17 +96,17 @@ type previewLine struct {
 
 // Order is an order as it stands.
 type Order struct {
-	Number   int                `json:"order"`
-	ID       string             `json:"id"`
-	State    backtest.State     `json:"state"`
-	Side     string             `json:"side"`
-	Effect   string             `json:"effect"`
-	Type     backtest.OrderType `json:"type"`
-	Quantity backtest.Decimal   `json:"quantity"`
-	Price    backtest.Decimal   `json:"price,omitzero"`
-	Filled   backtest.Decimal   `json:"filled"`
-	Purpose  backtest.Purpose   `json:"purpose"`
-	Reason   backtest.Reason    `json:"reason,omitzero"`
+	Number   int                 `json:"order"`
+	ID       string              `json:"id"`
+	State    backtest.OrderState `json:"state"`
+	Side     string              `json:"side"`
+	Effect   string              `json:"effect"`
+	Type     backtest.OrderType  `json:"type"`
+	Quantity exact.Decimal       `json:"quantity"`
+	Price    exact.Decimal       `json:"price,omitzero"`
+	Filled   exact.Decimal       `json:"filled"`
+	Purpose  backtest.Purpose    `json:"purpose"`
+	Reason   backtest.Reason     `json:"reason,omitzero"`
 }
 
 func (b *book) describe(o backtest.Order) Order {
@@ -126,9 +128,9 @@ type Fill struct {
 	Order    int              `json:"order"`
 	Symbol   string           `json:"symbol"`
 	Side     string           `json:"side"`
-	Quantity backtest.Decimal `json:"quantity"`
-	Price    backtest.Decimal `json:"price"`
-	Fees     backtest.Decimal `json:"fees"`
+	Quantity exact.Decimal    `json:"quantity"`
+	Price    exact.Decimal    `json:"price"`
+	Fees     exact.Decimal    `json:"fees"`
 	Purpose  backtest.Purpose `json:"purpose"`
 	At       int64            `json:"at,omitzero"` // the broker's time, in Unix milliseconds
 }
@@ -140,11 +142,11 @@ func (b *book) newFillLine(f *backtest.Fill, at int64) *Fill {
 type tradeLine struct {
 	head
 	Side       string           `json:"side"`
-	Quantity   backtest.Decimal `json:"quantity"`
+	Quantity   exact.Decimal    `json:"quantity"`
 	EntryTime  string           `json:"entry_time"`
 	EntryPrice float64          `json:"entry_price"`
 	ExitPrice  float64          `json:"exit_price"`
-	Net        backtest.Decimal `json:"net"`
+	Net        exact.Decimal    `json:"net"`
 	Exit       backtest.Purpose `json:"exit"`
 }
 
@@ -159,9 +161,9 @@ func (b *book) newTradeLine(t *backtest.Trade) *tradeLine {
 type transferLine struct {
 	head
 	Cause    backtest.TransferKind `json:"cause"`
-	Quantity backtest.Decimal      `json:"quantity"`
-	Cash     backtest.Decimal      `json:"cash"`
-	Fees     backtest.Decimal      `json:"fees"`
+	Quantity exact.Decimal         `json:"quantity"`
+	Cash     exact.Decimal         `json:"cash"`
+	Fees     exact.Decimal         `json:"fees"`
 }
 
 // Control is a risk control that fired.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/broker"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // wrapped is a simulator that logs its calls, and can be made to misbehave.
@@ -44,7 +45,7 @@ func (w *wrapped) Query(ctx context.Context, session, id string) (broker.Status,
 func (w *wrapped) Holdings(ctx context.Context, session string) (broker.Holdings, error) {
 	w.calls = append(w.calls, "holdings")
 	held, err := w.Simulation.Holdings(ctx, session)
-	return broker.Holdings{Position: held.Position.Add(backtest.NewDecimal(w.surplus)), Working: append(held.Working, w.foreign...)}, err
+	return broker.Holdings{Position: held.Position.Add(exact.FromFloat(w.surplus)), Working: append(held.Working, w.foreign...)}, err
 }
 
 func TestAnOrderThatTimesOutIsAskedForAndNotSentAgain(t *testing.T) {
@@ -159,7 +160,7 @@ func TestAnOrderThatTheBrokerHasForgottenHalts(t *testing.T) {
 // market is a real broker that fills everything at once, at 100.
 type market struct {
 	down     bool
-	position backtest.Decimal
+	position exact.Decimal
 	orders   map[string]broker.Status
 }
 
@@ -172,8 +173,8 @@ func (m *market) Submit(ctx context.Context, session string, o broker.Order) (br
 	if m.down {
 		return broker.Status{}, errors.New("no route")
 	}
-	fees := backtest.NewDecimal(1.25)
-	m.orders[o.ID] = broker.Status{ID: o.ID, Reports: []broker.Report{{Seq: 1, State: backtest.Filled, Quantity: o.Quantity, Price: backtest.NewDecimal(100), Fees: &fees, Time: 42}}}
+	fees := exact.FromFloat(1.25)
+	m.orders[o.ID] = broker.Status{ID: o.ID, Reports: []broker.Report{{Seq: 1, State: backtest.Filled, Quantity: o.Quantity, Price: exact.FromFloat(100), Fees: &fees, Time: 42}}}
 	if o.Side == "sell" {
 		o.Quantity = o.Quantity.Neg()
 	}

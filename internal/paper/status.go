@@ -6,8 +6,8 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/journal"
 	"github.com/chanlun-go/chanlun/internal/msg"
-	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/broker"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // Status is the book as of a commit. It is stored with each, so that reading it needs no spec.
@@ -19,18 +19,18 @@ type Status struct {
 	Bars    int             `json:"bars"`
 	LastBar string          `json:"last_bar"`
 
-	Equity   backtest.Decimal `json:"equity"`
-	Cash     backtest.Decimal `json:"cash"`
-	Realised backtest.Decimal `json:"realised"`
-	Trades   int              `json:"trades"`
+	Equity   exact.Decimal `json:"equity"`
+	Cash     exact.Decimal `json:"cash"`
+	Realised exact.Decimal `json:"realised"`
+	Trades   int           `json:"trades"`
 
-	Position   backtest.Decimal `json:"position"`         // with any standing holding; negative when short
-	Outside    backtest.Decimal `json:"outside,omitzero"` // what the broker holds besides
-	Unrealised backtest.Decimal `json:"unrealised"`
-	EntryTime  string           `json:"entry_time,omitzero"`
-	EntryPrice float64          `json:"entry_price,omitzero"`
-	Stop       float64          `json:"stop,omitzero"`
-	Target     float64          `json:"target,omitzero"`
+	Position   exact.Decimal `json:"position"`         // with any standing holding; negative when short
+	Outside    exact.Decimal `json:"outside,omitzero"` // what the broker holds besides
+	Unrealised exact.Decimal `json:"unrealised"`
+	EntryTime  string        `json:"entry_time,omitzero"`
+	EntryPrice float64       `json:"entry_price,omitzero"`
+	Stop       float64       `json:"stop,omitzero"`
+	Target     float64       `json:"target,omitzero"`
 
 	Orders   []Order   `json:"orders"`   // open
 	Controls []Control `json:"controls"` // in force
@@ -64,12 +64,12 @@ func (b *book) status() *Status {
 
 // Halt is a disagreement with the broker. Nothing is traded until a person clears it.
 type Halt struct {
-	Journal  backtest.Decimal `json:"journal_position"`
-	Outside  backtest.Decimal `json:"outside,omitzero"` // accepted earlier
-	Broker   backtest.Decimal `json:"broker_position"`
-	Orders   []Dispute        `json:"disputed_orders"`
-	Cleared  bool             `json:"cleared"`
-	Accepted bool             `json:"accepted"` // the differences are to stay
+	Journal  exact.Decimal `json:"journal_position"`
+	Outside  exact.Decimal `json:"outside,omitzero"` // accepted earlier
+	Broker   exact.Decimal `json:"broker_position"`
+	Orders   []Dispute     `json:"disputed_orders"`
+	Cleared  bool          `json:"cleared"`
+	Accepted bool          `json:"accepted"` // the differences are to stay
 }
 
 // Dispute is an order on which the journal and the broker differ.

@@ -88,17 +88,10 @@ func split(s *data.Series, axis []int64) symbol {
 		sym.place[i], sym.shapes[i] = int32(place), shape{s.High[i] / open, s.Low[i] / open, s.Close[i] / open, s.Volume[i]}
 		sym.gaps[i] = 1 // the gap at a roll cannot be earned, so it must not move to a bar where it could
 		if i > 0 && (s.Roll == nil || !s.Roll[i]) {
-			sym.gaps[i] = open * factor(s, i) / (s.Close[i-1] * factor(s, i-1))
+			sym.gaps[i] = open * s.FactorAt(i) / measure.Adjusted(s, s.Close, i-1)
 		}
 	}
 	return sym
-}
-
-func factor(s *data.Series, i int) float64 {
-	if s.Factor == nil {
-		return 1
-	}
-	return s.Factor[i]
 }
 
 // Deck holds one shuffle at a time, and reuses its memory for the next.
@@ -156,12 +149,12 @@ func (d *Deck) rebuild() {
 			d.barAt[place] = int32(i)
 		}
 		in, out := sym.source, d.Series[k]
-		last := in.Close[0] * factor(in, 0)
+		last := in.Close[0] * in.FactorAt(0)
 		for i := 1; i < len(sym.place); i++ {
 			j := d.follow(d.shapeFrom, sym.place[i])
 			open, next := last*sym.gaps[d.follow(d.gapFrom, sym.place[i])], sym.shapes[j]
 			last = open * next.close
-			open /= factor(in, i)
+			open /= in.FactorAt(i)
 			out.Open[i], out.High[i], out.Low[i], out.Close[i], out.Volume[i] = open, open*next.high, open*next.low, open*next.close, next.volume
 			if in.Amount != nil {
 				out.Amount[i] = in.Amount[j] * open / in.Open[j]

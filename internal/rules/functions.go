@@ -10,7 +10,6 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/indicator"
 	"github.com/chanlun-go/chanlun/internal/msg"
-	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
@@ -28,8 +27,8 @@ type function struct {
 func functions() map[string]function {
 	return map[string]function{
 		"level":       {`level("1d").stroke.up`, 1, 1, (*compiler).levelCall},
-		"nested_buy":  {`nested_buy("1d")`, 1, structure.MaxLevels, nested(backtest.Buy1, backtest.Buy1p)},
-		"nested_sell": {`nested_sell("1d")`, 1, structure.MaxLevels, nested(backtest.Sell1, backtest.Sell1p)},
+		"nested_buy":  {`nested_buy("1d")`, 1, structure.MaxLevels, nested(structure.Buy1, structure.Buy1p)},
+		"nested_sell": {`nested_sell("1d")`, 1, structure.MaxLevels, nested(structure.Sell1, structure.Sell1p)},
 
 		"ref":         {"ref(close, 1)", 2, 2, (*compiler).ref},
 		"cross_above": {"cross_above(ma(5), ma(20))", 2, 2, cross(1)},

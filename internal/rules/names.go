@@ -6,6 +6,7 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
+	"github.com/chanlun-go/chanlun/internal/firing"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
@@ -14,11 +15,11 @@ import (
 
 // triggers maps each name that fires to its kinds. "buy" and "sell" leave out
 // the points of same-level decomposition, which are a method of their own.
-var triggers = func() map[string][]backtest.Kind {
-	names := map[string][]backtest.Kind{}
+var triggers = func() map[string][]structure.Kind {
+	names := map[string][]structure.Kind{}
 	for _, kind := range backtest.FullPlan().Kinds {
-		names[kind.String()] = []backtest.Kind{kind}
-		if kind >= backtest.Buy1 && kind <= backtest.Sell3 {
+		names[kind.String()] = []structure.Kind{kind}
+		if kind >= structure.Buy1 && kind <= structure.Sell3 {
 			side := map[bool]string{true: "buy", false: "sell"}[kind.IsBuy()]
 			names[side] = append(names[side], kind)
 		}
@@ -63,7 +64,7 @@ func (c *compiler) level(level int) *object {
 			return series(level, column)
 		}
 	}
-	c.addChart(names, level, c.recording.PointsOn.Tier())
+	c.addChart(names, level, firing.Tier(c.recording.PointsOn))
 	for tier := structure.OnStroke; tier <= structure.OnSegment4; tier++ {
 		names[tier.String()] = func() value { return c.drawn(level, legs(tier), 0) }
 		names["on_"+tier.String()] = func() value {
@@ -74,18 +75,18 @@ func (c *compiler) level(level int) *object {
 }
 
 // watch asks the recorder to follow these kinds.
-func (c *compiler) watch(kinds []backtest.Kind) {
+func (c *compiler) watch(kinds []structure.Kind) {
 	for _, kind := range kinds {
 		if !slices.Contains(c.plan.Kinds, kind) {
 			c.plan.Kinds = append(c.plan.Kinds, kind)
 		}
-		if kind >= backtest.BuySame && c.recording.Structure.Trend.Decomposition != "same-level" {
+		if kind >= structure.BuySame && c.recording.Structure.Trend.Decomposition != "same-level" {
 			c.refuse(msg.Errorf("%s never fires unless structure.trend.decomposition is same-level", kind))
 		}
 	}
 }
 
-func (c *compiler) trigger(level int, kinds []backtest.Kind) value {
+func (c *compiler) trigger(level int, kinds []structure.Kind) value {
 	c.watch(kinds)
 	v := value{facts: chartFacts, condition: func(m *moment) backtest.Cause { return m.Level(level).Fired(kinds...) }}
 	v.quiet = never
@@ -110,7 +111,7 @@ func (c *compiler) since(level int) value {
 
 // nested builds interval nesting (区间套): a divergence that fires on this level,
 // at the extreme of a divergent stroke on each of the longer levels named.
-func nested(kinds ...backtest.Kind) builder {
+func nested(kinds ...structure.Kind) builder {
 	return func(c *compiler, args []ast.Node) (value, error) {
 		inner, outer := c.scope, make([]int, len(args))
 		for i, arg := range args {

@@ -166,7 +166,7 @@ func (c *compiler) finder(level int, s sort, ago int, part string) func(*moment)
 // such as the second and third class together, and then both are true.
 func addKinds(parts members, level int, tier structure.Tier, ago int) {
 	for name, kinds := range triggers {
-		if kinds[0] == backtest.Bottom || kinds[0] == backtest.Top {
+		if kinds[0] == structure.Bottom || kinds[0] == structure.Top {
 			continue
 		}
 		parts[name] = func() value {
@@ -175,7 +175,7 @@ func addKinds(parts members, level int, tier structure.Tier, ago int) {
 	}
 }
 
-func turnIs(v *backtest.View, tier structure.Tier, ago int, kinds []backtest.Kind) bool {
+func turnIs(v *backtest.View, tier structure.Tier, ago int, kinds []structure.Kind) bool {
 	first, ok := v.Object(structure.LayerPoint, tier, ago)
 	for point := first; ok && point.To == first.To; point, ok = v.Object(structure.LayerPoint, tier, ago) {
 		if slices.Contains(kinds, point.Kind) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 func twoLevels() backtest.Recording {
@@ -88,7 +89,7 @@ func TestClosuresAgreeWithExprsOwnMachine(t *testing.T) {
 	}
 	texts = append(texts, "let range = high - open; 0.05 < range < 0.2 and not top", "if top { close > open } else { 2 ** 3 == 8 }")
 	watchEvery(t, synthetic(t, 2000), twoLevels(), texts, func(p *backtest.Past, read func(int) float64) {
-		if !p.Fired(backtest.Bottom, backtest.Top).Holds() && p.Bar()%50 != 0 || p.Bar()%3 != 0 {
+		if !p.Fired(structure.Bottom, structure.Top).Holds() && p.Bar()%50 != 0 || p.Bar()%3 != 0 {
 			return
 		}
 		env := map[string]any{}
@@ -186,17 +187,17 @@ func TestValuesOnAKnownChart(t *testing.T) {
 
 func TestASignalRestsOnWhatMadeItsRuleTrue(t *testing.T) {
 	s := synthetic(t, 5000)
-	for rule, want := range map[string][]backtest.Kind{
-		"bottom and buy3":               {backtest.Buy3},
-		"buy3 and false or bottom":      {backtest.Bottom},
-		"bottom or buy1p":               {backtest.Bottom, backtest.Buy1p},
-		"not (not buy3)":                {backtest.NoKind},
-		"point.new and point.buy3":      {backtest.NoKind},
-		`nested_buy("5m") and not buy1`: {backtest.Buy1p},
+	for rule, want := range map[string][]structure.Kind{
+		"bottom and buy3":               {structure.Buy3},
+		"buy3 and false or bottom":      {structure.Bottom},
+		"bottom or buy1p":               {structure.Bottom, structure.Buy1p},
+		"not (not buy3)":                {structure.NoKind},
+		"point.new and point.buy3":      {structure.NoKind},
+		`nested_buy("5m") and not buy1`: {structure.Buy1p},
 	} {
 		newStrategy, _ := Compile(Source{EnterLong: rule}, twoLevels())
 		signals, _ := backtest.Record(s, twoLevels(), newStrategy())
-		var got []backtest.Kind
+		var got []structure.Kind
 		for _, signal := range signals {
 			got = append(got, signal.Kind)
 		}

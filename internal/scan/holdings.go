@@ -178,5 +178,5 @@ func (r recorded) signalBehind(enter, exit backtest.Action, bar int) backtest.Si
 			withdrawn[signal.Ref] = true
 		}
 	}
-	return whatif.Signal(r.series, bar-1, enter)
+	return backtest.NewSignal(r.series, bar-1, enter)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/outline"
 	"github.com/chanlun-go/chanlun/internal/sheet"
+	"github.com/chanlun-go/chanlun/internal/trace"
 	"github.com/chanlun-go/chanlun/internal/universe"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/structure"
@@ -33,7 +34,7 @@ func (r *Result) columns(exits bool) []sheet.Col[Row] {
 		text("kind", func(w *Row) string { return w.Kind.String() }),
 		time("seen", func(w *Row) Moment { return w.Seen }),
 		time("drawn", func(w *Row) Moment { return w.Drawn }),
-		text("status", func(w *Row) string { return only(w.Kind != backtest.NoKind, w.Fate.String()) }),
+		text("status", func(w *Row) string { return only(w.Kind != structure.NoKind, w.Fate.String()) }),
 		time("failed", func(w *Row) Moment { return w.Failed }),
 		text("reason", func(w *Row) string { return only(w.Reason != structure.NoReason, w.Reason.String()) }),
 		number("close", func(w *Row) float64 { return w.Close }),
@@ -168,10 +169,10 @@ func (r *Result) addExits(section *outline.Section, lang msg.Lang) {
 			lang.Sprintf("due since"), lang.Sprintf("close"), lang.Sprintf("entry signal"))
 		for _, w := range r.Exits {
 			entry := "-"
-			if w.Kind != backtest.NoKind {
+			if w.Kind != structure.NoKind {
 				entry = lang.Of(listing.KindName(w.Kind)) + " " + w.Seen.String()
 			}
-			t.Add(w.Symbol, lang.Of(actionName(w.Action)), lang.Of(w.Purpose.Text()), w.Due.String(), listing.Price(w.Close), entry)
+			t.Add(w.Symbol, lang.Of(actionName(w.Action)), lang.Of(w.Purpose.Describe()), w.Due.String(), listing.Price(w.Close), entry)
 		}
 	}
 	for _, p := range r.Unchecked {
@@ -188,13 +189,13 @@ func (w Row) voidPrice() string {
 
 func (w Row) status() msg.Text {
 	switch {
-	case w.Kind == backtest.NoKind:
+	case w.Kind == structure.NoKind:
 		return msg.New("%s", "-")
-	case w.Fate == backtest.FateWithdrawn:
+	case w.Fate == trace.Withdrawn:
 		return msg.New("withdrawn %s: %v", w.Failed.String(), w.Reason.Describe())
-	case w.Fate == backtest.FateBroken:
+	case w.Fate == trace.Broken:
 		return msg.New("broken %s: %v", w.Failed.String(), w.Reason.Describe())
-	case w.Fate == backtest.FateFinal:
+	case w.Fate == trace.Final:
 		return msg.New("final")
 	}
 	return msg.New("may still change")

@@ -14,6 +14,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/listing"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/sheet"
+	"github.com/chanlun-go/chanlun/internal/trace"
 	"github.com/chanlun-go/chanlun/internal/universe"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
@@ -59,7 +60,7 @@ func momentOf(s *data.Series, bar int32) Moment {
 // Class is a kind of point on one level.
 type Class struct {
 	Level data.Period
-	Kind  backtest.Kind
+	Kind  structure.Kind
 }
 
 // Rate counts, over all the symbols, the objects of a class that fired and whose fate is settled.
@@ -75,7 +76,7 @@ type Row struct {
 	Class
 	Action           backtest.Action
 	Seen, Drawn      Moment
-	Fate             backtest.Fate
+	Fate             trace.Fate
 	Failed           Moment // set if it was withdrawn or broken
 	Reason           structure.Reason
 	Close, VoidPrice float64
@@ -181,7 +182,7 @@ func (r *Result) gather(all []*found, holdings []Holding) {
 }
 
 func (c *scanner) symbol(s *data.Series) (*found, error) {
-	h, err := backtest.Trace(s, c.spec.Recording(), c.strategy(), nil)
+	h, err := trace.Record(s, c.spec.Recording(), c.strategy(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -207,15 +208,15 @@ func (c *scanner) symbol(s *data.Series) (*found, error) {
 	return f, nil
 }
 
-func rates(h *backtest.History) map[Class]Rate {
-	var counts [structure.MaxLevels][backtest.SellSame + 1]Rate
+func rates(h *trace.History) map[Class]Rate {
+	var counts [structure.MaxLevels][structure.SellSame + 1]Rate
 	for i := range h.Lives {
 		if life := &h.Lives[i]; life.Fired >= 0 {
 			rate := &counts[life.Level][life.Kind]
-			if life.Fate == backtest.FateWithdrawn {
+			if life.Fate == trace.Withdrawn {
 				rate.Withdrawn++
 			}
-			if life.Fate == backtest.FateWithdrawn || life.Final >= 0 {
+			if life.Fate == trace.Withdrawn || life.Final >= 0 {
 				rate.Settled++
 			}
 		}
@@ -224,7 +225,7 @@ func rates(h *backtest.History) map[Class]Rate {
 	for level, period := range h.Levels {
 		for kind, rate := range counts[level] {
 			if rate.Settled > 0 {
-				rates[Class{period, backtest.Kind(kind)}] = rate
+				rates[Class{period, structure.Kind(kind)}] = rate
 			}
 		}
 	}
@@ -234,7 +235,7 @@ func rates(h *backtest.History) map[Class]Rate {
 // recorded is one symbol's bars and signals.
 type recorded struct {
 	series *data.Series
-	*backtest.History
+	*trace.History
 }
 
 // from returns the index of the first signal on or after a bar.

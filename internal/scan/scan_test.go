@@ -14,6 +14,7 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
+	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 func write(t *testing.T, file, text string) string {
@@ -87,7 +88,7 @@ func TestTheLatestBarAndSince(t *testing.T) {
 	if len(r.Stale) != 1 || r.Stale[0].Symbol != "old" || len(r.Failed) != 1 || filepath.Base(r.Failed[0].File) != "broken.csv" || r.Symbols != 4 {
 		t.Errorf("got %+v", r)
 	}
-	if rate := r.Rates[Class{data.Day, backtest.Bottom}]; rate != (Rate{Settled: 1, Withdrawn: 1}) {
+	if rate := r.Rates[Class{data.Day, structure.Bottom}]; rate != (Rate{Settled: 1, Withdrawn: 1}) {
 		t.Errorf("bottoms: %+v", rate)
 	}
 	r = scanned(t, s, Options{Since: "2024-01-18"})

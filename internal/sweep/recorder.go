@@ -21,12 +21,10 @@ type seat struct{ panel, strategy int }
 
 // panel is the strategies on one structure.
 type panel struct {
-	key        string
-	keys       []string
-	recordings []backtest.Recording
-	strategies []func() backtest.Strategy
-	running    *backtest.Panel       // kept from one shuffle of a single series to the next
-	signals    [][][]backtest.Signal // [series][strategy]
+	backtest.Panel
+	key     string
+	keys    []string
+	signals [][][]backtest.Signal // [series][strategy]
 }
 
 func structureKey(r backtest.Recording) string {
@@ -47,7 +45,8 @@ func newRecorder(trials []settings) (*recorder, error) {
 			if err != nil {
 				return nil, err
 			}
-			p.keys, p.recordings, p.strategies = append(p.keys, signals), append(p.recordings, trial.Recording), append(p.strategies, strategy)
+			p.keys = append(p.keys, signals)
+			p.Add(trial.Recording, strategy)
 		}
 		r.seats = append(r.seats, seat{at, slices.Index(p.keys, signals)})
 	}
@@ -55,39 +54,20 @@ func newRecorder(trials []settings) (*recorder, error) {
 }
 
 // record replaces the signals with those of series, which are the same symbols every time.
-func (r *recorder) record(ctx context.Context, series []*data.Series) error {
+func (r *recorder) record(ctx context.Context, series []*data.Series) (err error) {
 	for _, p := range r.panels {
 		for i, s := range series {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if err := p.record(i, s, len(series) == 1); err != nil {
+			if i == len(p.signals) {
+				p.signals = append(p.signals, nil)
+			}
+			if p.signals[i], err = p.Record(s, p.signals[i]); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
-}
-
-func (p *panel) record(i int, s *data.Series, alone bool) (err error) {
-	fresh := make([]backtest.Strategy, len(p.strategies))
-	for k, strategy := range p.strategies {
-		fresh[k] = strategy()
-	}
-	if alone && p.running != nil {
-		p.running.Reset(fresh)
-	} else if p.running, err = backtest.NewPanel(s.Info, p.recordings, fresh); err != nil {
-		return err
-	} else if err := p.running.Check(s); err != nil {
-		return err
-	}
-	if i == len(p.signals) {
-		p.signals = append(p.signals, make([][]backtest.Signal, len(fresh)))
-	}
-	for k := range p.signals[i] {
-		p.signals[i][k] = p.signals[i][k][:0]
-	}
-	p.signals[i] = p.running.Run(s.Columns, p.signals[i])
 	return nil
 }
 

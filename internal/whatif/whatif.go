@@ -3,19 +3,19 @@
 package whatif
 
 import (
-	"math"
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // alone returns c without what depends on the rest of an account.
 func alone(c backtest.Config) backtest.Config {
 	allowed := true
 	c.Market.Short, c.Market.Members, c.Market.TradeOn, c.Risk = &allowed, "", "", nil
-	c.Sizing = backtest.Sizing{Cash: backtest.NewDecimal(1e9), Size: backtest.MustParse[backtest.Size]("1%")}
+	c.Sizing = backtest.Sizing{Cash: exact.FromFloat(1e9), Size: backtest.MustParse[backtest.Size]("1%")}
 	return c
 }
 
@@ -37,9 +37,9 @@ type Entry struct {
 
 // Enter returns the fill of a market order that is decided at a bar's close.
 func Enter(c backtest.Config, s *data.Series, signal backtest.Signal) (Entry, error) {
-	latency := c.Execution.Latency
+	latency, defaults := c.Execution.Latency, backtest.DefaultConfig()
 	c = alone(c)
-	c.Execution, c.Exits = backtest.DefaultExecution(), backtest.DefaultExits()
+	c.Execution, c.Exits = defaults.Execution, defaults.Exits
 	c.Execution.Latency = latency
 	from := int(signal.Bar)
 	for span := 2; ; span *= 4 {
@@ -50,7 +50,7 @@ func Enter(c backtest.Config, s *data.Series, signal backtest.Signal) (Entry, er
 			return Entry{}, err
 		case len(result.Fills) > 0:
 			bar := from + result.Fills[0].Bar
-			return Entry{Bar: bar, Price: result.Fills[0].Price.Float64() * s.Bar(bar).Factor}, nil
+			return Entry{Bar: bar, Price: result.Fills[0].Price.Float64() * s.FactorAt(bar)}, nil
 		case len(result.Orders) > 0 && result.Orders[0].State.IsFinal() && result.Orders[0].Due < to-from:
 			return Entry{Bar: from + result.Orders[0].Due, Refused: result.Orders[0].Reason}, nil
 		case to == s.Len() || len(result.Orders) == 0:
@@ -70,9 +70,9 @@ type Exit struct {
 // price, if above zero, replaces the whole of that bar. ok is false if no exit is due.
 func Hold(c backtest.Config, s *data.Series, entry backtest.Signal, price float64, later []backtest.Signal) (exit Exit, ok bool, err error) {
 	c = alone(c)
-	c.Execution, c.Market.Limit = backtest.DefaultExecution(), &backtest.Rate{}
-	defaults := backtest.DefaultExits()
-	c.Exits.ExitShare, c.Exits.TargetShare = defaults.ExitShare, defaults.TargetShare
+	defaults := backtest.DefaultConfig()
+	c.Execution, c.Market.Limit = defaults.Execution, &backtest.Rate{}
+	c.Exits.ExitShare, c.Exits.TargetShare = defaults.Exits.ExitShare, defaults.Exits.TargetShare
 	from := int(entry.Bar)
 	result, err := run(c, tradable(s, from+1, price), from, s.Len(), append([]backtest.Signal{entry}, later...))
 	if err != nil {
@@ -106,13 +106,4 @@ func tradable(s *data.Series, bar int, price float64) *data.Series {
 		}
 	}
 	return &copied
-}
-
-// Signal returns a signal at a bar's close that rests on no chart object.
-func Signal(s *data.Series, bar int, action backtest.Action) backtest.Signal {
-	b, nan := s.Bar(bar), math.NaN()
-	return backtest.Signal{
-		Bar: int32(bar), Action: action, ChartBar: int32(bar), ChartPrice: b.Close * b.Factor,
-		VoidPrice: nan, Stop: nan, Target: nan, ATR: nan, Rank: nan,
-	}
 }

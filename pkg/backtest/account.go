@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/snapshot"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // Account is the account of Run for one symbol, fed bar by bar. It keeps no history.
@@ -37,14 +37,14 @@ type Report struct {
 	Order int // its ID
 	// State is the order's state afterwards. The account works out Filled and PartlyFilled from the
 	// quantities, and ignores a state that cannot follow the one that it knows.
-	State  State
+	State  OrderState
 	Reason Reason
 
-	Quantity  Decimal // filled by this report alone; 0 for none
-	Price     Decimal
-	Reference Decimal  // the price before slippage; 0 if it is not known
-	Maker     bool     // a limit order that had rested
-	Fees      *Decimal // nil: as the settings and the market's tables say
+	Quantity  exact.Decimal // filled by this report alone; 0 for none
+	Price     exact.Decimal
+	Reference exact.Decimal  // the price before slippage; 0 if it is not known
+	Maker     bool           // a limit order that had rested
+	Fees      *exact.Decimal // nil: as the settings and the market's tables say
 }
 
 // NewAccount returns an account that holds only cash.
@@ -145,7 +145,7 @@ func (a *Account) Apply(r Report) error {
 	}
 	if !r.Quantity.IsZero() {
 		if x.charge = b.charge(t, x.quantity, x.price, x.maker); r.Fees != nil {
-			x.fees, x.tax = *r.Fees, fixed.Min(x.tax, fixed.Max(*r.Fees, Decimal{}))
+			x.fees, x.tax = *r.Fees, exact.Min(x.tax, exact.Max(*r.Fees, exact.Decimal{}))
 		}
 	}
 	if r.Quantity.IsZero() && (r.State == Created || r.State == Unknown) {
@@ -190,12 +190,12 @@ func (a *Account) Drain() Activity {
 // Status is an Account as it stands.
 type Status struct {
 	Bars         int // seen
-	Equity, Cash Decimal
-	Realised     Decimal
-	Holding      Decimal    // all that is held, negative when short: what a broker should agree with
-	Positions    []Position // the strategy's, and the standing holding
-	Stop, Target float64    // raw; 0 for none
-	Orders       []Order    // those that are not final
+	Equity, Cash exact.Decimal
+	Realised     exact.Decimal
+	Holding      exact.Decimal // all that is held, negative when short: what a broker should agree with
+	Positions    []Position    // the strategy's, and the standing holding
+	Stop, Target float64       // raw; 0 for none
+	Orders       []Order       // those that are not final
 	InForce      []Firing
 	Funnel       Funnel
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 func failsWith(t *testing.T, err error, want string) {
@@ -27,7 +28,7 @@ func ordered(t *testing.T) (*Account, *data.Series) {
 	return a, feed.Series
 }
 
-func statesOf(orders []Order) (states []State) {
+func statesOf(orders []Order) (states []OrderState) {
 	for _, o := range orders {
 		states = append(states, o.State)
 	}
@@ -36,10 +37,10 @@ func statesOf(orders []Order) (states []State) {
 
 func TestAnOrderThroughAnUnreliableBroker(t *testing.T) {
 	a, s := ordered(t)
-	fee, ten := NewDecimal(1.5), NewDecimal(10)
+	fee, ten := exact.FromFloat(1.5), exact.FromFloat(10)
 	for _, report := range []Report{
 		{State: Unknown},
-		{State: Working, Quantity: NewDecimal(400), Price: ten, Fees: &fee},
+		{State: Working, Quantity: exact.FromFloat(400), Price: ten, Fees: &fee},
 		{State: Working}, // a late acknowledgement
 		{State: Created},
 	} {
@@ -47,26 +48,26 @@ func TestAnOrderThroughAnUnreliableBroker(t *testing.T) {
 		noError(0, a.Apply(report))(t)
 	}
 	a.End(nil) // the entry expires, and fills some more before the broker hears of it
-	noError(0, a.Apply(Report{Order: 1, State: PartlyFilled, Quantity: NewDecimal(100), Price: ten}))(t)
+	noError(0, a.Apply(Report{Order: 1, State: PartlyFilled, Quantity: exact.FromFloat(100), Price: ten}))(t)
 	noError(0, a.Apply(Report{Order: 1, State: Cancelled}))(t)
 	noError(0, a.Apply(Report{Order: 1, State: Cancelled}))(t)
-	same(t, "states", statesOf(a.Drain().Orders), []State{Unknown, PartlyFilled, PartlyFilled, PartlyFilled, Cancelling, Cancelling, Cancelled})
+	same(t, "states", statesOf(a.Drain().Orders), []OrderState{Unknown, PartlyFilled, PartlyFilled, PartlyFilled, Cancelling, Cancelling, Cancelled})
 	same(t, "equity", a.Status().Equity.String(), "999998.5")
 
 	noError(0, a.Begin(s.Bar(2)))(t)
 	a.End([]Signal{{Action: Sell}})
 	noError(0, a.Apply(Report{Order: 2, State: Refused}))(t)
-	if orders := a.Status().Orders; len(orders) != 1 || orders[0].ID != 3 || orders[0].Quantity != NewDecimal(500) || orders[0].Due != 3 {
+	if orders := a.Status().Orders; len(orders) != 1 || orders[0].ID != 3 || orders[0].Quantity != exact.FromFloat(500) || orders[0].Due != 3 {
 		t.Errorf("a refused exit must be placed again; got %+v", orders)
 	}
 }
 
 func TestBadReportsAndBarsChangeNothing(t *testing.T) {
 	a, s := ordered(t)
-	before, one := noError(a.MarshalBinary())(t), NewDecimal(1)
+	before, one := noError(a.MarshalBinary())(t), exact.FromFloat(1)
 	failsWith(t, a.Apply(Report{Order: 2}), "never placed")
 	failsWith(t, a.Apply(Report{Order: 1, State: 99}), "no valid state")
-	failsWith(t, a.Apply(Report{Order: 1, Quantity: NewDecimal(1001), Price: one}), "only 1000 was left")
+	failsWith(t, a.Apply(Report{Order: 1, Quantity: exact.FromFloat(1001), Price: one}), "only 1000 was left")
 	failsWith(t, a.Apply(Report{Order: 1, Quantity: one}), "cannot be")
 	failsWith(t, a.Begin(s.Bar(2)), "not ended")
 	same(t, "state", noError(a.MarshalBinary())(t), before)
@@ -101,7 +102,7 @@ func TestASavedAccountOpens(t *testing.T) {
 }
 
 func TestReconcileCatchesAWrongBook(t *testing.T) {
-	cent := NewDecimal(0.01)
+	cent := exact.FromFloat(0.01)
 	for name, spoil := range map[string]func(*Result){
 		"a price":          func(r *Result) { r.Fills[0].Price = r.Fills[0].Price.Add(cent) },
 		"a fee":            func(r *Result) { r.Fills[2].Fees = r.Fills[2].Fees.Add(cent) },

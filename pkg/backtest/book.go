@@ -4,10 +4,10 @@ import (
 	"math"
 	"sort"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/internal/market"
 	"github.com/chanlun-go/chanlun/internal/zone"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // newListingDays is the longest that any board treats a new listing specially.
@@ -37,7 +37,7 @@ type bookState struct {
 	// that the entry came after the open, so the bar's extremes may have come before it.
 	Start float64
 	Late  bool
-	Taken Decimal // of this bar's volume
+	Taken exact.Decimal // of this bar's volume
 
 	Today    day
 	Held     holding
@@ -58,7 +58,7 @@ type day struct {
 	Age       int     // trading days since listing, from 1; 0 if unknown
 	Reference float64 // the price that limits are set from; NaN if unknown
 	High, Low float64
-	Opened    Decimal // bought, or for a short sold, today and still held
+	Opened    exact.Decimal // bought, or for a short sold, today and still held
 }
 
 func (b *book) reset() {
@@ -105,7 +105,7 @@ func (b *book) seek(i int) {
 }
 
 func (b *book) arrive(i int) {
-	b.Bar, b.Start, b.Late, b.Taken = i, b.Now.Open, false, Decimal{}
+	b.Bar, b.Start, b.Late, b.Taken = i, b.Now.Open, false, exact.Decimal{}
 	b.Mark = b.Now.Open
 }
 
@@ -150,14 +150,7 @@ func barBefore(s *data.Series, i int) lastBar {
 	if i == 0 {
 		return lastBar{Close: math.NaN(), Factor: 1}
 	}
-	return lastBar{s.Time[i-1], s.Close[i-1], factorAt(s, i-1)}
-}
-
-func factorAt(s *data.Series, i int) float64 {
-	if s.Factor == nil {
-		return 1
-	}
-	return s.Factor[i]
+	return lastBar{s.Time[i-1], s.Close[i-1], s.FactorAt(i - 1)}
 }
 
 // reference returns the price from which a day's limits are set, given its first bar.
@@ -173,7 +166,7 @@ func referenceAt(s *data.Series, first int) float64 {
 	if s.PreClose != nil {
 		preClose = s.PreClose[first]
 	}
-	return reference(preClose, factorAt(s, first), barBefore(s, first))
+	return reference(preClose, s.FactorAt(first), barBefore(s, first))
 }
 
 // extremes widens a range to hold some bars.
@@ -190,7 +183,7 @@ func extremes(lows, highs []float64, low, high float64) (lowest, highest float64
 
 // band is a day's price limits.
 type band struct {
-	down, up Decimal
+	down, up exact.Decimal
 	applies  bool
 	breached bool // the day has traded outside it, so the data or the rule is wrong
 }
@@ -213,7 +206,7 @@ func (b *book) band() (limits band) {
 	if isPrice(b.Now.LimitUp) && isPrice(b.Now.LimitDown) {
 		limits = band{down: b.onTick(b.Now.LimitDown), up: b.onTick(b.Now.LimitUp), applies: true}
 	} else if rule := b.Limits.On(b.Today.Number); rule != nil && isPrice(b.Today.Reference) {
-		limits.down, limits.up, limits.applies = rule.Band(fixed.FromFloat(b.Today.Reference), b.Tick, b.isST(), b.Today.Age)
+		limits.down, limits.up, limits.applies = rule.Band(exact.FromFloat(b.Today.Reference), b.Tick, b.isST(), b.Today.Age)
 	}
 	if limits.applies && (b.Today.High > limits.up.Float64()+b.tick/2 || b.Today.Low < limits.down.Float64()-b.tick/2) {
 		return band{breached: true}
@@ -223,7 +216,7 @@ func (b *book) band() (limits band) {
 
 func (b *book) isST() bool { return b.Now.ST || b.st.contain(b.Today.Number) }
 
-func (b *book) onTick(price float64) Decimal { return fixed.FromFloat(price).Nearest(b.Tick) }
+func (b *book) onTick(price float64) exact.Decimal { return exact.FromFloat(price).Nearest(b.Tick) }
 
 // closed returns why nothing can trade on this bar, if that is so.
 func (b *book) closed() Reason {

@@ -32,7 +32,7 @@ func Carry(from Feed, onto *data.Series) (Feed, error) {
 		if known <= begins || i > last {
 			return -1, math.NaN()
 		}
-		return int32(i), onto.Close[i] * factorAt(onto, i) / (source.Close[bar] * factorAt(source, int(bar)))
+		return int32(i), onto.Close[i] * onto.FactorAt(i) / (source.Close[bar] * source.FactorAt(int(bar)))
 	}
 	carried := Feed{Series: onto}
 	for _, s := range from.Signals {

@@ -1,6 +1,6 @@
 package backtest
 
-import "github.com/chanlun-go/chanlun/internal/fixed"
+import "github.com/chanlun-go/chanlun/pkg/exact"
 
 // Config is everything that turns signals into money. Start from DefaultConfig.
 type Config struct {
@@ -13,7 +13,7 @@ type Config struct {
 
 // DefaultConfig returns a plain market with no costs and a million in cash.
 func DefaultConfig() Config {
-	return Config{Market: DefaultMarket(), Sizing: DefaultSizing(), Execution: DefaultExecution(), Exits: DefaultExits()}
+	return Config{Market: defaultMarket(), Sizing: defaultSizing(), Execution: defaultExecution(), Exits: defaultExits()}
 }
 
 // Market is a spec's market section. A preset's dated tables give every figure that is left nil.
@@ -25,16 +25,16 @@ type Market struct {
 	// index. The caller loads them and calls Carry.
 	TradeOn string `json:"trade_on" path:"true"`
 
-	Tick        *Decimal `json:"tick"`
-	Lot         *Decimal `json:"lot"`  // the least quantity of an entry
-	Step        *Decimal `json:"step"` // quantities are multiples of it
-	MinNotional *Decimal `json:"min_notional"`
-	Multiplier  *Decimal `json:"multiplier"`
-	VolumeUnit  *Decimal `json:"volume_unit"` // units in one of the volume column: 100 where it counts 手
+	Tick        *exact.Decimal `json:"tick"`
+	Lot         *exact.Decimal `json:"lot"`  // the least quantity of an entry
+	Step        *exact.Decimal `json:"step"` // quantities are multiples of it
+	MinNotional *exact.Decimal `json:"min_notional"`
+	Multiplier  *exact.Decimal `json:"multiplier"`
+	VolumeUnit  *exact.Decimal `json:"volume_unit"` // units in one of the volume column: 100 where it counts 手
 
-	Margin      *Rate    `json:"margin"`
-	Leverage    *Decimal `json:"leverage"`    // another way to give Margin
-	Maintenance *Rate    `json:"maintenance"` // equity below this share of the positions' value liquidates them
+	Margin      *Rate          `json:"margin"`
+	Leverage    *exact.Decimal `json:"leverage"`    // another way to give Margin
+	Maintenance *Rate          `json:"maintenance"` // equity below this share of the positions' value liquidates them
 
 	Limit        *Rate `json:"limit"` // the daily price limit (涨跌停); 0 for none
 	TPlusOne     *bool `json:"t_plus_one"`
@@ -49,21 +49,21 @@ type Market struct {
 	Members string `json:"members" path:"true"` // a CSV of symbol,from,to: a symbol is entered only within them
 }
 
-// DefaultMarket returns the plain market.
-func DefaultMarket() Market { return Market{Preset: "plain"} }
+// defaultMarket returns the plain market.
+func defaultMarket() Market { return Market{Preset: "plain"} }
 
 // Sizing is a spec's account section.
 type Sizing struct {
-	Cash  Decimal `json:"cash"`
-	Size  Size    `json:"size"`
-	Slots int     `json:"slots"` // most symbols held at once; 0 is no limit
-	Adds  int     `json:"adds"`  // further entries allowed into an open position; high risk
+	Cash  exact.Decimal `json:"cash"`
+	Size  Size          `json:"size"`
+	Slots int           `json:"slots"` // most symbols held at once; 0 is no limit
+	Adds  int           `json:"adds"`  // further entries allowed into an open position; high risk
 	// Standing is a holding (底仓) that the account starts with and keeps, and trades around (做T).
 	Standing Quantity `json:"standing"`
 }
 
-// DefaultSizing returns a million in cash, shared equally between the slots.
-func DefaultSizing() Sizing { return Sizing{Cash: fixed.FromInt(1_000_000)} }
+// defaultSizing returns a million in cash, shared equally between the slots.
+func defaultSizing() Sizing { return Sizing{Cash: exact.FromInt(1_000_000)} }
 
 // Execution is a spec's execution section. The market's tables give the fees that are left nil.
 type Execution struct {
@@ -73,10 +73,10 @@ type Execution struct {
 	Impact    Rate `json:"impact"`
 	VolumeCap Rate `json:"volume_cap"` // the most of a bar's volume that may be taken; 0 is no cap
 
-	Commission           *Fee     `json:"commission"`
-	MinCommission        *Decimal `json:"min_commission"` // for each order
-	CloseTodayCommission *Fee     `json:"close_today_commission"`
-	MakerCommission      *Fee     `json:"maker_commission"` // for a limit order that rested
+	Commission           *Fee           `json:"commission"`
+	MinCommission        *exact.Decimal `json:"min_commission"` // for each order
+	CloseTodayCommission *Fee           `json:"close_today_commission"`
+	MakerCommission      *Fee           `json:"maker_commission"` // for a limit order that rested
 
 	// Order is the type of entries. A limit rests Offset better than the signal bar's close, and a
 	// stop waits Offset worse.
@@ -86,9 +86,9 @@ type Execution struct {
 	Reorder  int       `json:"reorder"`   // times a refused entry is tried again; high risk
 }
 
-// DefaultExecution returns market orders at the next open, with the market's own fees.
-func DefaultExecution() Execution {
-	return Execution{Order: MarketOrder, ValidFor: Span{measure{fixed.One, bars}}}
+// defaultExecution returns market orders at the next open, with the market's own fees.
+func defaultExecution() Execution {
+	return Execution{Order: MarketOrder, ValidFor: Span{measure{one, bars}}}
 }
 
 // Exits is the part of a spec's strategy section that closes positions without an exit signal.
@@ -109,9 +109,9 @@ type Exits struct {
 	TargetShare Rate `json:"target_share"`
 }
 
-// DefaultExits returns no stops, and an exit when the entry's signal is withdrawn.
-func DefaultExits() Exits {
-	whole := Rate{measure{fixed.One, fraction}}
+// defaultExits returns no stops, and an exit when the entry's signal is withdrawn.
+func defaultExits() Exits {
+	whole := Rate{measure{one, fraction}}
 	return Exits{OnVoid: "exit", OnBreak: "hold", ATRPeriod: 14, ExitShare: whole, TargetShare: whole}
 }
 

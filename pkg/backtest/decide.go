@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
@@ -23,7 +23,7 @@ func (b *book) largest(price float64) float64 {
 // plan is the position that a book will hold once its orders have filled.
 type plan struct {
 	action            Action // Buy or Short; 0 when flat
-	quantity, largest Decimal
+	quantity, largest exact.Decimal
 	entries           int
 	ref               uint64
 }
@@ -40,7 +40,7 @@ func (b *book) plan() (p plan) {
 				p = plan{action: t.Action, ref: t.Signal.Ref}
 			}
 			p.quantity = p.quantity.Add(t.Remaining())
-			p.largest = fixed.Max(p.largest, p.quantity)
+			p.largest = exact.Max(p.largest, p.quantity)
 			if t.Filled.IsZero() {
 				p.entries++
 			}
@@ -94,7 +94,7 @@ func (e *engine) decide(b *book, s *Signal) {
 		why = e.enter(b, &p, s)
 	default:
 		part := p.quantity
-		if share := e.config.Exits.ExitShare.number; share != fixed.One {
+		if share := e.config.Exits.ExitShare.number; share != one {
 			part = b.partOf(p.quantity, p.largest.Mul(share))
 		}
 		e.exit(b, &p, part, ForExitSignal, e.hindsightPrice(b, s))
@@ -140,13 +140,13 @@ func (e *engine) hindsightPrice(b *book, s *Signal) float64 {
 	return b.Now.Close
 }
 
-func (e *engine) exit(b *book, p *plan, quantity Decimal, purpose Purpose, at float64) {
+func (e *engine) exit(b *book, p *plan, quantity exact.Decimal, purpose Purpose, at float64) {
 	e.send(b, &ticket{Order: Order{Action: exitOf(p.action), Purpose: purpose, Type: MarketOrder, Quantity: quantity}, At: at})
 }
 
 // partOf rounds a partial exit to what the market accepts, and leaves no less than a lot behind.
-func (b *book) partOf(held, part Decimal) Decimal {
-	if part = fixed.Max(part.Floor(b.Step), b.Lot); held.Sub(part).Less(b.Lot) {
+func (b *book) partOf(held, part exact.Decimal) exact.Decimal {
+	if part = exact.Max(part.Floor(b.Step), b.Lot); held.Sub(part).Less(b.Lot) {
 		return held
 	}
 	return part
@@ -181,12 +181,12 @@ func (e *engine) enter(b *book, p *plan, s *Signal) Reason {
 }
 
 // orderPrice puts a limit or stop on a tick, the one further from the market.
-func (b *book) orderPrice(price float64, kind OrderType, buys bool) Decimal {
-	exact := fixed.FromFloat(min(max(price, b.tick, minPrice), maxPrice))
+func (b *book) orderPrice(price float64, kind OrderType, buys bool) exact.Decimal {
+	within := exact.FromFloat(min(max(price, b.tick, minPrice), maxPrice))
 	if (kind == LimitOrder) == buys {
-		return exact.Floor(b.Tick)
+		return within.Floor(b.Tick)
 	}
-	return exact.Ceil(b.Tick)
+	return within.Ceil(b.Tick)
 }
 
 // distance returns a distance from a raw price, or 0 if the signal lacks the ATR that it needs.
@@ -205,7 +205,7 @@ func (b *book) distance(d Distance, s *Signal, price float64) float64 {
 }
 
 // size returns the quantity of an entry at a price.
-func (e *engine) size(b *book, s *Signal, price float64) (Decimal, Reason) {
+func (e *engine) size(b *book, s *Signal, price float64) (exact.Decimal, Reason) {
 	size, buys := e.config.Sizing.Size, s.Action.buys()
 	var wanted float64
 	switch number := size.number.Float64(); size.unit {
@@ -218,7 +218,7 @@ func (e *engine) size(b *book, s *Signal, price float64) (Decimal, Reason) {
 	case atRisk:
 		stop := e.stopFor(b, s, price)
 		if stop == 0 || stop == price || (stop < price) != buys {
-			return Decimal{}, NoStop
+			return exact.Decimal{}, NoStop
 		}
 		wanted = max(0, e.equity) * number / (math.Abs(price-stop) * b.multiplier)
 	default:
@@ -227,7 +227,7 @@ func (e *engine) size(b *book, s *Signal, price float64) (Decimal, Reason) {
 	if most := b.largest(price); wanted > most {
 		wanted, e.Tally.Capped = most, true
 	}
-	quantity := fixed.FromFloat(wanted * e.sizeShare() * (1 + 1e-15)).Floor(b.Step)
+	quantity := exact.FromFloat(wanted * e.sizeShare() * (1 + 1e-15)).Floor(b.Step)
 	if b.isTooSmall(quantity, price) {
 		return quantity, TooSmall
 	}
@@ -235,7 +235,7 @@ func (e *engine) size(b *book, s *Signal, price float64) (Decimal, Reason) {
 }
 
 // count returns a number of units or lots in units.
-func (b *book) count(m measure) Decimal {
+func (b *book) count(m measure) exact.Decimal {
 	if m.unit == lots {
 		return m.number.Mul(b.lot)
 	}

@@ -17,16 +17,16 @@
 //   - Bars are numbered from 0. A signal is known at its bar's close, and fills at the next open at the
 //     soonest.
 //   - Signals carry adjusted prices, as the chart does. Orders, fills, lots, limits and fees use raw ones.
-//   - Money, prices and quantities are exact: see [Decimal]. Curves and returns are floats, and returns
+//   - Money, prices and quantities are exact: see [exact.Decimal]. Curves and returns are floats, and returns
 //     are fractions.
-//   - A setting that is a rate, size or delay carries its unit: see [Parse].
+//   - A setting that is a rate, size or delay carries its unit: see [MustParse].
 //   - The same input gives the same result, whatever the order of the feeds.
 //
 // docs/trading.md and docs/markets.md give every setting and rule.
 //
 // # Glossary
 //
-//	买卖点    mǎimàidiǎn     buy or sell point: a Kind
+//	买卖点    mǎimàidiǎn     buy or sell point: a Signal's Kind
 //	重绘      chónghuì       repainting: a signal is Withdrawn
 //	委托      wěituō         Order
 //	成交      chéngjiāo      Fill

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // engine is the one account behind Run, Ladder, Account and Simulator. Each bar passes through:
@@ -38,8 +38,8 @@ type engine struct {
 }
 
 type engineState struct {
-	Balance                  Decimal
-	Realised, Fees, Slippage Decimal // of closed trades
+	Balance                  exact.Decimal
+	Realised, Fees, Slippage exact.Decimal // of closed trades
 	Holdings                 int
 	Tally                    tally
 	Guard                    guard
@@ -106,7 +106,7 @@ func (e *engine) attach(b *book, feed int, name string, info data.Info, sameLeve
 	}
 	b.feed, b.name, b.info = feed, name, info
 	b.reset()
-	e.borrows = e.borrows || b.Short || b.Margin != fixed.One
+	e.borrows = e.borrows || b.Short || b.Margin != one
 	return nil
 }
 
@@ -211,7 +211,7 @@ func counts(byReason *[reasonCount]int) (list []Count, total int) {
 // total fills in a Result's sums from the account as it stands.
 func (e *engine) total(r *Result) {
 	r.InitialCash, r.Realised, r.Fees, r.Slippage = e.config.Sizing.Cash, e.Realised, e.Fees, e.Slippage
-	r.FinalEquity, r.Cash = e.Balance, fixed.Max(e.freeCash(), Decimal{})
+	r.FinalEquity, r.Cash = e.Balance, exact.Max(e.freeCash(), exact.Decimal{})
 	for _, b := range e.active {
 		if net := b.net(); !net.IsZero() {
 			r.FinalEquity = r.FinalEquity.Add(b.markedValue())
@@ -225,4 +225,4 @@ func (e *engine) total(r *Result) {
 	r.Funnel = e.funnel()
 }
 
-func (b *book) markedValue() Decimal { return b.value(b.net(), fixed.FromFloat(b.Now.Close)) }
+func (b *book) markedValue() exact.Decimal { return b.value(b.net(), exact.FromFloat(b.Now.Close)) }

@@ -3,7 +3,6 @@ package backtest
 import (
 	"math"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/internal/market"
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
@@ -169,7 +168,7 @@ func (e *engine) respond(b *book, c *Control) {
 	case c.Action == Flatten:
 		e.exit(b, &p, p.quantity, ForRiskControl, 0)
 	case c.Action == Reduce:
-		excess := p.quantity.Mul(fixed.One.Sub(c.Keep.number)).Ceil(b.Step)
+		excess := p.quantity.Mul(one.Sub(c.Keep.number)).Ceil(b.Step)
 		e.exit(b, &p, b.partOf(p.quantity, excess), ForRiskControl, 0)
 	}
 }

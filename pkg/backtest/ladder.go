@@ -23,7 +23,7 @@ var rungs = []struct {
 // Ladder trades the same signals seven times, each with one more piece of reality. Only the last
 // step could have been traded, and it is what Run returns.
 func Ladder(c Config, feeds ...Feed) ([]Step, error) {
-	r, err := NewRunner(c)
+	r, err := newRunner(c)
 	if err != nil {
 		return nil, err
 	}

@@ -3,8 +3,8 @@ package backtest
 import (
 	"math"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/internal/market"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // The ledger books every fill at its full value, as if paid for in cash, so that
@@ -14,11 +14,11 @@ import (
 // holding is a book's open position. Position.Quantity is what is held, and is never negative.
 type holding struct {
 	Position
-	Flow             Decimal // cash received less cash paid, before fees
-	Entered, Largest Decimal // quantities: all that was entered, and the most held
-	Exited, Proceeds float64 // the quantity and value of the exit fills
-	Entries          int     // orders that opened or added to it
-	EntryDay         int     // day.Count at the entry
+	Flow             exact.Decimal // cash received less cash paid, before fees
+	Entered, Largest exact.Decimal // quantities: all that was entered, and the most held
+	Exited, Proceeds float64       // the quantity and value of the exit fills
+	Entries          int           // orders that opened or added to it
+	EntryDay         int           // day.Count at the entry
 
 	// The levels are raw prices, and 0 for none. Best is the price that the trailing stop follows.
 	Stop, Target, Best float64
@@ -28,7 +28,7 @@ type holding struct {
 // standing is a holding that is kept throughout.
 type standing struct {
 	Position
-	Flow Decimal
+	Flow exact.Decimal
 }
 
 func (h *holding) isOpen() bool { return !h.Quantity.IsZero() }
@@ -36,7 +36,7 @@ func (h *holding) isOpen() bool { return !h.Quantity.IsZero() }
 func (h *holding) isShort() bool { return h.Signal.Action == Short }
 
 // signed returns a quantity or value of the holding as its effect on equity.
-func (h *holding) signed(d Decimal) Decimal {
+func (h *holding) signed(d exact.Decimal) exact.Decimal {
 	if h.isShort() {
 		return d.Neg()
 	}
@@ -52,20 +52,20 @@ func (h *holding) direction() float64 {
 }
 
 // net returns all that is held of the symbol, negative when short.
-func (b *book) net() Decimal { return b.Standing.Quantity.Add(b.Held.signed(b.Held.Quantity)) }
+func (b *book) net() exact.Decimal { return b.Standing.Quantity.Add(b.Held.signed(b.Held.Quantity)) }
 
 // recount must follow each change to what is held.
 func (b *book) recount() { b.Units = b.net().Float64() * b.multiplier }
 
-func (b *book) value(quantity, price Decimal) Decimal {
-	if b.Multiplier == fixed.One {
+func (b *book) value(quantity, price exact.Decimal) exact.Decimal {
+	if b.Multiplier == one {
 		return quantity.Mul(price)
 	}
 	return quantity.Mul(b.Multiplier).Mul(price)
 }
 
 // sellable returns how much may be sold today without going short.
-func (b *book) sellable() Decimal {
+func (b *book) sellable() exact.Decimal {
 	if b.Today.Number < b.SameDayFrom {
 		return b.net().Sub(b.Today.Opened)
 	}
@@ -78,14 +78,14 @@ func (b *book) isLocked() bool {
 }
 
 // freeCash returns what a new position may use: equity less the margin of those held.
-func (e *engine) freeCash() Decimal {
+func (e *engine) freeCash() exact.Decimal {
 	free := e.Balance
 	if !e.borrows {
 		return free
 	}
 	for _, b := range e.active {
 		if net := b.net(); !net.IsZero() {
-			value := b.value(net, fixed.FromFloat(b.Mark))
+			value := b.value(net, exact.FromFloat(b.Mark))
 			free = free.Add(value).Sub(value.Abs().Mul(b.Margin))
 		}
 	}
@@ -94,13 +94,13 @@ func (e *engine) freeCash() Decimal {
 
 // charge is what one fill costs.
 type charge struct {
-	value      Decimal
-	commission Decimal // at the broker's rate, before its minimum
-	fees, tax  Decimal
+	value      exact.Decimal
+	commission exact.Decimal // at the broker's rate, before its minimum
+	fees, tax  exact.Decimal
 }
 
 // charge prices a fill of an order that has so far been charged t.Commission at the broker's rate.
-func (b *book) charge(t *ticket, quantity, price Decimal, maker bool) (c charge) {
+func (b *book) charge(t *ticket, quantity, price exact.Decimal, maker bool) (c charge) {
 	c.value = b.value(quantity, price)
 	rule := b.Commission.On(b.Today.Number)
 	fee := &rule.Fee
@@ -108,15 +108,15 @@ func (b *book) charge(t *ticket, quantity, price Decimal, maker bool) (c charge)
 		fee = rule.Maker
 	}
 	if rule.CloseToday != nil && !t.Action.IsEntry() && !b.Today.Opened.IsZero() {
-		today := fixed.Min(quantity, b.Today.Opened) // the day's own lots are closed first
+		today := exact.Min(quantity, b.Today.Opened) // the day's own lots are closed first
 		older := quantity.Sub(today)
 		c.commission = rule.CloseToday.On(today, b.value(today, price), b.FeePlaces).Add(fee.On(older, b.value(older, price), b.FeePlaces))
 	} else {
 		c.commission = fee.On(quantity, c.value, b.FeePlaces)
 	}
-	c.fees = fixed.Max(t.Commission.Add(c.commission), rule.Minimum)
+	c.fees = exact.Max(t.Commission.Add(c.commission), rule.Minimum)
 	if !t.Filled.IsZero() {
-		c.fees = c.fees.Sub(fixed.Max(t.Commission, rule.Minimum))
+		c.fees = c.fees.Sub(exact.Max(t.Commission, rule.Minimum))
 	}
 	if b.Duty != nil || b.Transfer != nil {
 		duty, transfer := b.taxes(t.Action.buys())
@@ -143,7 +143,7 @@ func (b *book) affordable(budget, price, share float64, buys bool) float64 {
 // post enters a fill in the ledger.
 func (e *engine) post(b *book, t *ticket, x *execution) {
 	h := &b.Held
-	slippage := Decimal{}
+	slippage := exact.Decimal{}
 	if x.price != x.reference {
 		slippage = b.value(x.quantity, x.price.Sub(x.reference))
 	}
@@ -177,16 +177,16 @@ func (e *engine) post(b *book, t *ticket, x *execution) {
 }
 
 // countToday keeps the quantity that T+1 locks, or that pays the close-today fee.
-func (b *book) countToday(action Action, quantity Decimal) {
+func (b *book) countToday(action Action, quantity exact.Decimal) {
 	opened := &b.Today.Opened
 	switch tPlusOne := b.Today.Number < b.SameDayFrom; {
 	case tPlusOne && action.buys():
-		*opened = fixed.Min(opened.Add(quantity), fixed.Max(b.net(), Decimal{}))
+		*opened = exact.Min(opened.Add(quantity), exact.Max(b.net(), exact.Decimal{}))
 	case tPlusOne:
 	case action.IsEntry():
 		*opened = opened.Add(quantity)
 	default:
-		*opened = fixed.Max(opened.Sub(quantity), Decimal{})
+		*opened = exact.Max(opened.Sub(quantity), exact.Decimal{})
 	}
 }
 
@@ -202,7 +202,7 @@ func (e *engine) open(b *book, t *ticket, x *execution) {
 		h.Entries++
 	}
 	h.Quantity, h.Entered, h.Value = h.Quantity.Add(x.quantity), h.Entered.Add(x.quantity), h.Value.Add(x.value)
-	h.Largest = fixed.Max(h.Largest, h.Quantity)
+	h.Largest = exact.Max(h.Largest, h.Quantity)
 	h.EntryPrice = h.Value.Float64() / (h.Entered.Float64() * b.multiplier)
 	if h.Entered == x.quantity {
 		h.EntryPrice = x.price.Float64()
@@ -233,8 +233,8 @@ func (e *engine) close(b *book, why Purpose) {
 
 // positions returns what the book holds, marked to its last close.
 func (b *book) positions(dst []Position) []Position {
-	marked := func(p Position, flow, signedQuantity Decimal) Position {
-		gain := flow.Add(b.value(signedQuantity, fixed.FromFloat(b.Now.Close)))
+	marked := func(p Position, flow, signedQuantity exact.Decimal) Position {
+		gain := flow.Add(b.value(signedQuantity, exact.FromFloat(b.Now.Close)))
 		p.ExitBar, p.ExitTime, p.ExitPrice = b.Bar, b.Now.Time, b.Now.Close
 		p.Gross, p.Net = gain.Add(p.Slippage), gain.Sub(p.Fees)
 		return p

@@ -3,15 +3,15 @@ package backtest
 import (
 	"math"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // This file is the market: it matches one order against one bar, and decides nothing for the account.
 
 // execution is a market's answer to an order on one bar: a fill, a reason, or both.
 type execution struct {
-	quantity, price Decimal
-	reference       Decimal // the price before slippage
+	quantity, price exact.Decimal
+	reference       exact.Decimal // the price before slippage
 	maker           bool
 	charge
 	reason Reason
@@ -98,16 +98,16 @@ func (b *book) setReference(t *ticket, x *execution) {
 	case t.NotBefore != 0:
 		start = b.priceAt(t.NotBefore, buys)
 	}
-	x.reference = fixed.FromFloat(start)
+	x.reference = exact.FromFloat(start)
 	if near := x.reference.Nearest(b.Tick); math.Abs(near.Float64()-start) <= b.tick*tickNoise && !near.IsZero() {
 		x.reference = near
 	}
 	switch {
 	case t.Type == MarketOrder:
 	case (t.Type == StopOrder) == buys:
-		x.reference = fixed.Max(x.reference, t.Price)
+		x.reference = exact.Max(x.reference, t.Price)
 	default:
-		x.reference = fixed.Min(x.reference, t.Price)
+		x.reference = exact.Min(x.reference, t.Price)
 	}
 	x.maker = t.Type == LimitOrder && x.reference == t.Price
 }
@@ -144,11 +144,11 @@ func (b *book) limitRefusal(price float64, buys bool) Reason {
 func (e *engine) setQuantity(b *book, t *ticket, x *execution) {
 	entry := t.Action.IsEntry()
 	if x.quantity = t.Remaining(); !entry {
-		x.quantity = fixed.Min(x.quantity, b.Held.Quantity)
+		x.quantity = exact.Min(x.quantity, b.Held.Quantity)
 	}
-	cut := func(most Decimal, why Reason) {
+	cut := func(most exact.Decimal, why Reason) {
 		if most.Less(x.quantity) {
-			x.quantity, x.reason = fixed.Max(most, Decimal{}).Floor(b.Step), why
+			x.quantity, x.reason = exact.Max(most, exact.Decimal{}).Floor(b.Step), why
 		}
 	}
 	switch {
@@ -160,7 +160,7 @@ func (e *engine) setQuantity(b *book, t *ticket, x *execution) {
 		x.final = x.reason != NoReason
 	}
 	if share := e.config.Execution.VolumeCap; !share.IsZero() && e.level >= withRules {
-		cut(fixed.FromFloat(min(b.Now.Volume*b.volumeUnit*share.Float64(), maxValue)).Sub(b.Taken), VolumeCapped)
+		cut(exact.FromFloat(min(b.Now.Volume*b.volumeUnit*share.Float64(), maxValue)).Sub(b.Taken), VolumeCapped)
 	}
 }
 
@@ -174,17 +174,17 @@ func (e *engine) setPrice(b *book, t *ticket, x *execution) {
 		return
 	}
 	if limits := b.band(); limits.applies {
-		x.price = fixed.Max(limits.down, fixed.Min(x.price, limits.up))
+		x.price = exact.Max(limits.down, exact.Min(x.price, limits.up))
 	}
 }
 
 // slip moves a price against the trader by the slippage, and on to a tick.
-func (e *engine) slip(b *book, price Decimal, buys bool, quantity Decimal) Decimal {
+func (e *engine) slip(b *book, price exact.Decimal, buys bool, quantity exact.Decimal) exact.Decimal {
 	if e.level < withSlippage {
 		return price
 	}
 	settings := &e.config.Execution
-	var cost Decimal
+	var cost exact.Decimal
 	switch settings.Slippage.unit {
 	case ticks:
 		cost = b.Tick.Mul(settings.Slippage.number)
@@ -193,18 +193,18 @@ func (e *engine) slip(b *book, price Decimal, buys bool, quantity Decimal) Decim
 	}
 	if !settings.Impact.IsZero() {
 		share := quantity.Float64() / max(b.Now.Volume*b.volumeUnit, quantity.Float64()/maxImpactShare)
-		cost = cost.Add(fixed.FromFloat(price.Float64() * settings.Impact.Float64() * math.Sqrt(share)))
+		cost = cost.Add(exact.FromFloat(price.Float64() * settings.Impact.Float64() * math.Sqrt(share)))
 	}
-	if cost = fixed.Min(cost, price); buys {
+	if cost = exact.Min(cost, price); buys {
 		return price.Add(cost).Ceil(b.Tick)
 	}
-	return fixed.Max(price.Sub(cost).Floor(b.Tick), fixed.Max(b.Tick, leastPrice))
+	return exact.Max(price.Sub(cost).Floor(b.Tick), exact.Max(b.Tick, leastPrice))
 }
 
 // maxImpactShare bounds an order's multiple of a bar's volume, which may be zero.
 const maxImpactShare = 100
 
-var leastPrice = fixed.FromFloat(minPrice)
+var leastPrice = exact.FromFloat(minPrice)
 
 // fitToCash prices the fill, and cuts it until the cash covers it.
 func (e *engine) fitToCash(b *book, t *ticket, x *execution) {
@@ -213,8 +213,8 @@ func (e *engine) fitToCash(b *book, t *ticket, x *execution) {
 	if !pays {
 		x.charge = b.charge(t, x.quantity, x.price, x.maker)
 		// A minimum fee can exceed what a few odd shares fetch.
-		if x.value.Less(x.fees) && t.Action == Sell && b.Margin == fixed.One && e.Balance.Add(x.value).Less(x.fees) {
-			x.quantity, x.reason = Decimal{}, NoCash
+		if x.value.Less(x.fees) && t.Action == Sell && b.Margin == one && e.Balance.Add(x.value).Less(x.fees) {
+			x.quantity, x.reason = exact.Decimal{}, NoCash
 		}
 		return
 	}
@@ -222,29 +222,29 @@ func (e *engine) fitToCash(b *book, t *ticket, x *execution) {
 	for cut := b.Step; x.quantity.Sign() > 0; cut = cut.Add(cut) {
 		x.charge = b.charge(t, x.quantity, x.price, x.maker)
 		needed := x.value
-		if share != fixed.One {
+		if share != one {
 			needed = needed.Mul(share)
 		}
 		if !free.Less(needed.Add(x.fees)) {
 			break
 		}
 		estimate := b.affordable(free.Float64(), x.price.Float64(), share.Float64(), t.Action.buys())
-		x.quantity = fixed.Min(x.quantity.Sub(cut), fixed.FromFloat(min(estimate, maxValue))).Floor(b.Step)
+		x.quantity = exact.Min(x.quantity.Sub(cut), exact.FromFloat(min(estimate, maxValue))).Floor(b.Step)
 		x.reason, x.final = NoCash, entry
 	}
 	if x.quantity.Sign() <= 0 || x.reason == NoCash && entry && b.isTooSmall(t.Filled.Add(x.quantity), x.price.Float64()) {
-		x.quantity = Decimal{}
+		x.quantity = exact.Decimal{}
 	}
 }
 
 // cashShare returns the share of a fill's value that it takes from free cash, if it takes any.
-func (b *book) cashShare(action Action) (share Decimal, pays bool) {
+func (b *book) cashShare(action Action) (share exact.Decimal, pays bool) {
 	if b.Standing.Standing && !b.Short { // the holding is sold and bought back for cash
-		return fixed.One, action.buys()
+		return one, action.buys()
 	}
 	return b.Margin, action.IsEntry()
 }
 
-func (b *book) isTooSmall(quantity Decimal, price float64) bool {
+func (b *book) isTooSmall(quantity exact.Decimal, price float64) bool {
 	return quantity.Less(b.Lot) || quantity.Float64()*price*b.multiplier < max(b.MinNotional.Float64(), minPrice)
 }

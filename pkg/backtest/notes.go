@@ -5,20 +5,20 @@ import (
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/figure"
-	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // noter collects the notes of a finished run.
 type noter struct {
-	*Runner
+	*runner
 	found *Result
 	list  []Note
 }
 
-func (r *Runner) notes(result *Result) []Note {
-	n := noter{Runner: r, found: result}
+func (r *runner) notes(result *Result) []Note {
+	n := noter{runner: r, found: result}
 	n.onInstruments()
 	n.onTables()
 	n.onLimits()
@@ -143,7 +143,7 @@ func (b *book) reliesOn(unconfirmed []string, bar int, day int32) bool {
 
 func (n *noter) onCommission(b *book) {
 	rule := b.Commission.On(b.info.TradingDay(b.series.Time[b.series.Len()-1]))
-	asFee := func(rate, amount Decimal) measure {
+	asFee := func(rate, amount exact.Decimal) measure {
 		if !amount.IsZero() {
 			return measure{amount, perUnit}
 		}
@@ -229,10 +229,10 @@ func (n *noter) onDerivatives() {
 		msg.New("Each roll closed the position at the last close and reopened it at the next open, paying fees and slippage both ways."))
 	b := n.books[0]
 	n.assume(n.Tally.AssumedFunding > 0, "funding-assumed",
-		msg.New("The data gave no funding rate for %s settlement(s), so %s was charged at each. Supply a funding column, or set market.funding.", figure.Count(n.Tally.AssumedFunding), measure{fixed.FromFloat(b.funding), fraction}))
+		msg.New("The data gave no funding rate for %s settlement(s), so %s was charged at each. Supply a funding column, or set market.funding.", figure.Count(n.Tally.AssumedFunding), measure{exact.FromFloat(b.funding), fraction}))
 	shorted := slices.ContainsFunc(n.found.Fills, func(f Fill) bool { return f.Action == Short })
-	n.assume(n.config.Market.Maintenance == nil && len(n.found.Fills) > 0 && (b.Margin != fixed.One || shorted && b.Short), "maintenance-assumed",
-		msg.New("Positions were to be liquidated once equity fell to %s of their value. Set market.maintenance to your broker's level.", measure{fixed.FromFloat(b.maintenance), fraction}))
+	n.assume(n.config.Market.Maintenance == nil && len(n.found.Fills) > 0 && (b.Margin != one || shorted && b.Short), "maintenance-assumed",
+		msg.New("Positions were to be liquidated once equity fell to %s of their value. Set market.maintenance to your broker's level.", measure{exact.FromFloat(b.maintenance), fraction}))
 }
 
 var deliveryMonth = regexp.MustCompile(`[A-Za-z][0-9]{1,2}(0[1-9]|1[0-2])([^0-9]|$)`)
@@ -252,7 +252,7 @@ func (n *noter) onOptions() {
 	n.assume(c.Execution.Latency.milliseconds() > 0, "latency-in-bar",
 		msg.New("An order that arrives inside a bar fills at its open, moved toward its worst price by the square root of the share of the bar that had passed."))
 	n.assume(!c.Execution.VolumeCap.IsZero() || !c.Execution.Impact.IsZero(), "volume-unit",
-		msg.New("One of the volume column was taken to be %s unit(s). If the data counts lots, set market.volume_unit.", valueOr(c.Market.VolumeUnit, fixed.One)))
+		msg.New("One of the volume column was taken to be %s unit(s). If the data counts lots, set market.volume_unit.", valueOr(c.Market.VolumeUnit, one)))
 	n.assume(!c.Sizing.Standing.IsZero(), "standing-holding",
 		msg.New("The account began with %s, valued at the first open. The returns include that holding; the trades do not.", c.Sizing.Standing))
 }

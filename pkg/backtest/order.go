@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // OrderType says at what price an order may fill.
@@ -24,21 +25,21 @@ type Order struct {
 	Bar      int       // the feed's bar on which it was decided
 	Time     int64     // that bar's stamp
 	Type     OrderType // a stop or target that was reached and not filled becomes a market order
-	Quantity Decimal
-	Price    Decimal // of a limit or stop, raw
-	Filled   Decimal
+	Quantity exact.Decimal
+	Price    exact.Decimal // of a limit or stop, raw
+	Filled   exact.Decimal
 	// Due is the first bar on which it may fill. NotBefore is the instant at which a latency given as
 	// a time runs out, or 0.
 	Due       int
 	NotBefore int64
 	Action    Action // Buy and Short open or add; Sell and Cover only reduce
 	Purpose   Purpose
-	State     State
+	State     OrderState
 	Reason    Reason // the latest thing that refused, cut, delayed or cancelled it
 }
 
 // Remaining returns the quantity that has not filled.
-func (o Order) Remaining() Decimal { return o.Quantity.Sub(o.Filled) }
+func (o Order) Remaining() exact.Decimal { return o.Quantity.Sub(o.Filled) }
 
 // Side returns "buy" for Buy and Cover, and otherwise "sell".
 func (a Action) Side() string {
@@ -50,23 +51,23 @@ func (a Action) Side() string {
 
 func (a Action) buys() bool { return a == Buy || a == Cover }
 
-// State is where an order is in its life.
-type State uint8
+// OrderState is where an order is in its life.
+type OrderState uint8
 
 // The states. The last three are final.
 const (
-	Created      State = iota // decided, and not yet acknowledged by a market
-	Unknown                   // sent with no answer: ask before sending anything again
-	Working                   // acknowledged
-	PartlyFilled              // working, with some filled
-	Cancelling                // the account wants the rest cancelled; it may still fill
+	Created      OrderState = iota // decided, and not yet acknowledged by a market
+	Unknown                        // sent with no answer: ask before sending anything again
+	Working                        // acknowledged
+	PartlyFilled                   // working, with some filled
+	Cancelling                     // the account wants the rest cancelled; it may still fill
 	Filled
 	Cancelled // by the account or by expiry, perhaps after filling in part
 	Refused   // by the market, with nothing filled
 )
 
 // transitions is the one table of what may follow each state.
-var transitions = [...][]State{
+var transitions = [...][]OrderState{
 	Created:      {Unknown, Working, PartlyFilled, Cancelling, Filled, Cancelled, Refused},
 	Unknown:      {Created, Working, PartlyFilled, Cancelling, Filled, Cancelled, Refused},
 	Working:      {Unknown, PartlyFilled, Cancelling, Filled, Cancelled, Refused},
@@ -77,21 +78,21 @@ var transitions = [...][]State{
 	Refused:      nil,
 }
 
-// CanBecome reports whether an order in state s may move to another state, next.
-func (s State) CanBecome(next State) bool { return slices.Contains(transitions[s], next) }
+// canBecome reports whether an order in state s may move to another state, next.
+func (s OrderState) canBecome(next OrderState) bool { return slices.Contains(transitions[s], next) }
 
 // IsFinal reports whether nothing more can happen to an order.
-func (s State) IsFinal() bool { return s >= Filled }
+func (s OrderState) IsFinal() bool { return s >= Filled }
 
 var stateNames = []string{"created", "unknown", "working", "partly-filled", "cancelling", "filled", "cancelled", "refused"}
 
-func (s State) String() string { return stateNames[s] }
+func (s OrderState) String() string { return stateNames[s] }
 
 // MarshalText implements encoding.TextMarshaler.
-func (s State) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+func (s OrderState) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (s *State) UnmarshalText(text []byte) error { return parseName(s, text, stateNames) }
+func (s *OrderState) UnmarshalText(text []byte) error { return parseName(s, text, stateNames) }
 
 // Purpose is why an order was placed, and so why a trade ended.
 type Purpose uint8

@@ -33,7 +33,7 @@ func (p *Past) Level(i int) *View { return p.levels[i] }
 // object at or beyond the extreme of a stroke on level outer that diverges as
 // it stands now, and otherwise does not hold. The level must be in Plan.Outer.
 func (p *Past) Nested(inner Cause, outer int) Cause {
-	point, ok := p.levels[inner.level].Firing(inner.kind)
+	point, ok := p.levels[inner.level].FiredEvent(inner.kind)
 	if v := p.levels[outer]; ok && v.outlook != nil {
 		v.catchUp(v.bars.end - v.bars.start)
 		if v.outlook.Holds(&point, v.unfinished) {
@@ -85,7 +85,7 @@ func (v *View) catchUp(n int) {
 func (v *View) Period() data.Period { return v.period }
 
 // Fired holds if an object of one of these kinds reached the confirm stage on this bar.
-func (v *View) Fired(kinds ...Kind) Cause {
+func (v *View) Fired(kinds ...structure.Kind) Cause {
 	var cause Cause
 	if v.marks.firing == 0 {
 		return cause
@@ -98,8 +98,8 @@ func (v *View) Fired(kinds ...Kind) Cause {
 	return cause
 }
 
-// Firing returns the object of this kind that reached the confirm stage on this bar.
-func (v *View) Firing(kind Kind) (structure.Event, bool) {
+// FiredEvent returns the object of this kind that reached the confirm stage on this bar.
+func (v *View) FiredEvent(kind structure.Kind) (structure.Event, bool) {
 	if !v.marks.firing.has(kind) {
 		return structure.Event{}, false
 	}
@@ -107,7 +107,7 @@ func (v *View) Firing(kind Kind) (structure.Event, bool) {
 }
 
 // Since returns how many input bars ago one of these kinds last fired, whatever became of it.
-func (v *View) Since(kinds ...Kind) (bars int, ok bool) {
+func (v *View) Since(kinds ...structure.Kind) (bars int, ok bool) {
 	var latest int32
 	for _, kind := range kinds {
 		if v.marks.firing.has(kind) {

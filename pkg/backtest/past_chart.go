@@ -33,7 +33,7 @@ func (r *recent) find(layer structure.Layer, on structure.Tier, ago int) *struct
 }
 
 func (r *recent) apply(e *structure.Event) {
-	if e.Layer == structure.LayerBreak && e.Kind > Top {
+	if e.Layer == structure.LayerBreak && e.Kind > structure.Top {
 		points := *r.list(structure.LayerPoint, e.On)
 		if i := indexOf(points, e.Ref); i >= 0 && points[i].Reason == structure.NoReason {
 			points[i].Reason = e.Reason

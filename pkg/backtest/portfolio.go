@@ -87,7 +87,7 @@ func union(a, b []int64) []int64 {
 }
 
 // tradeMany runs a portfolio. Only the symbols that are held or ordered are visited on each bar.
-func (r *Runner) tradeMany() {
+func (r *runner) tradeMany() {
 	listings := make([]int64, len(r.feeds))
 	for i, f := range r.feeds {
 		listings[i] = f.Series.Time[0]
@@ -126,7 +126,7 @@ func (r *Runner) tradeMany() {
 }
 
 // miss refuses the entries of a symbol that has no bar on a day when others trade, or none left.
-func (r *Runner) miss(b *book, stamp int64) {
+func (r *runner) miss(b *book, stamp int64) {
 	if next := b.Bar + 1; next < b.series.Len() {
 		today := b.info.TradingDay(stamp)
 		if !b.needsVolume || today == b.Today.Number || today == b.info.TradingDay(b.series.Time[next]) {
@@ -142,7 +142,7 @@ func (r *Runner) miss(b *book, stamp int64) {
 }
 
 // executeAll matches every symbol's exits, and then the entries in the order in which they were decided.
-func (r *Runner) executeAll() {
+func (r *runner) executeAll() {
 	waiting := 0
 	for i, b := range r.current {
 		if len(b.Tickets) > 0 {
@@ -170,7 +170,7 @@ func (b *book) firstEntry() (id int) {
 }
 
 // hear acts on the signals of one stamp: notices and exits first, then entries by rank.
-func (r *Runner) hear(stamp int64, cues []cue) {
+func (r *runner) hear(stamp int64, cues []cue) {
 	r.entries = r.entries[:0]
 	for _, c := range cues {
 		switch b := r.books[c.feed]; {
@@ -187,7 +187,7 @@ func (r *Runner) hear(stamp int64, cues []cue) {
 	}
 }
 
-func (r *Runner) admit(entries []cue, free int) {
+func (r *runner) admit(entries []cue, free int) {
 	if free > 0 { // cmp.Compare puts NaN lowest; cues are already in the order of their symbols
 		slices.SortStableFunc(entries, func(a, b cue) int { return cmp.Compare(b.rank, a.rank) })
 	}
@@ -217,7 +217,7 @@ func (r *Runner) admit(entries []cue, free int) {
 }
 
 // freeSlots counts on waiting exits to fill, except those of a symbol that is not trading.
-func (r *Runner) freeSlots(stamp int64) int {
+func (r *runner) freeSlots(stamp int64) int {
 	free := r.config.Sizing.Slots
 	if free == 0 {
 		return math.MaxInt

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 const propertySeeds = 240
@@ -137,7 +138,7 @@ func forSeeds(t *testing.T, symbols int, property func(t *testing.T, c Config, f
 }
 
 var exactly = []cmp.Option{
-	cmp.Comparer(func(a, b Decimal) bool { return a == b }), cmp.Comparer(func(a, b Control) bool { return a == b }),
+	cmp.Comparer(func(a, b exact.Decimal) bool { return a == b }), cmp.Comparer(func(a, b Control) bool { return a == b }),
 	cmpopts.EquateNaNs(), cmpopts.EquateEmpty(),
 }
 
@@ -157,14 +158,14 @@ func TestNoFillBreaksARule(t *testing.T) {
 func obeysRules(t *testing.T, c Config, _ []Feed, r *Result) {
 	chinese, spot := strings.HasPrefix(c.Market.Preset, "cn-") && c.Market.Preset != "cn-future", c.Market.Preset == "crypto-spot"
 	cash, transfers := r.InitialCash, r.Transfers
-	held, locked, lockedOn := map[int]Decimal{}, map[int]Decimal{}, map[int]int32{}
+	held, locked, lockedOn := map[int]exact.Decimal{}, map[int]exact.Decimal{}, map[int]int32{}
 	for _, f := range r.Fills {
 		for ; len(transfers) > 0 && transfers[0].Time <= f.Time; transfers = transfers[1:] {
 			cash, held[transfers[0].Feed] = cash.Add(transfers[0].Cash), held[transfers[0].Feed].Add(transfers[0].Quantity)
 		}
 		s, order, quantity := r.Symbols[f.Feed].Series, r.Orders[f.Order-1], f.Quantity
 		if day := s.TradingDay(f.Time); day != lockedOn[f.Feed] {
-			locked[f.Feed], lockedOn[f.Feed] = Decimal{}, day
+			locked[f.Feed], lockedOn[f.Feed] = exact.Decimal{}, day
 		}
 		if f.Action.buys() {
 			locked[f.Feed] = locked[f.Feed].Add(quantity)
@@ -181,7 +182,7 @@ func obeysRules(t *testing.T, c Config, _ []Feed, r *Result) {
 			"cash is negative":           (chinese || spot) && cash.Sign() < 0,
 			"a short sale":               (chinese || spot) && held[f.Feed].Sign() < 0,
 			"sold on the day":            chinese && held[f.Feed].Less(locked[f.Feed]),
-			"an odd lot was bought":      chinese && r.Symbols[f.Feed].Board != "star" && f.Action == Buy && f.Quantity.Floor(NewDecimal(100)) != f.Quantity,
+			"an odd lot was bought":      chinese && r.Symbols[f.Feed].Board != "star" && f.Action == Buy && f.Quantity.Floor(exact.FromFloat(100)) != f.Quantity,
 			"before its latency":         order.Purpose <= ForBreak && f.Bar <= order.Bar+int(c.Execution.Latency.in(bars)) && c.Execution.Reorder == 0,
 			"on a halted bar":            c.Market.Preset != "plain" && (s.Suspended[f.Bar] || s.Volume[f.Bar] == 0),
 			"over the volume cap":        !c.Execution.VolumeCap.IsZero() && f.Quantity.Float64() > s.Volume[f.Bar]/10,
@@ -260,7 +261,7 @@ func TestStreamingEqualsRun(t *testing.T) {
 			}
 			if i%97 == 50 {
 				alone, client = restored(t, alone, noError(NewAccount(c, s.Info))(t)), restored(t, client, noError(NewAccount(c, s.Info))(t))
-				broker = restored(t, broker, noError(NewSimulator(c, s.Info))(t))
+				broker.account = restored(t, broker.account, noError(NewSimulator(c, s.Info))(t).account)
 			}
 		}
 		same(t, "fills", own, r.Fills)

@@ -3,7 +3,8 @@ package backtest
 import (
 	"math"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/pkg/exact"
+	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 // This file holds the exits that no signal asks for. The account keeps their levels, and places an
@@ -15,7 +16,7 @@ func (e *engine) stopFor(b *book, s *Signal, price float64) float64 {
 	switch {
 	case isPrice(s.Stop):
 		return rounded(s.Stop / b.Now.Factor)
-	case stop.unit == atVoid && isPrice(s.VoidPrice) && (s.Kind == NoKind || s.Kind.IsBuy() == long):
+	case stop.unit == atVoid && isPrice(s.VoidPrice) && (s.Kind == structure.NoKind || s.Kind.IsBuy() == long):
 		return rounded(s.VoidPrice / b.Now.Factor)
 	}
 	return offsetLevel(price, b.distance(stop, s, price), !long)
@@ -83,7 +84,7 @@ func (e *engine) nearestStop(b *book) (level float64, purpose Purpose) {
 // positions stay at their marks, or 0 if there is none. The account must have been marked.
 func (e *engine) liquidationPrice(b *book) float64 {
 	units := b.Units
-	if units*b.Held.direction() <= 0 || units > 0 && b.Margin == fixed.One {
+	if units*b.Held.direction() <= 0 || units > 0 && b.Margin == one {
 		return 0
 	}
 	own := float64(units * b.Mark)
@@ -123,13 +124,13 @@ func (e *engine) protect(b *book) {
 	case !stopped:
 		level, h.Target = h.Target, 0
 		t.Purpose, t.Type = ForTarget, LimitOrder
-		if share := e.config.Exits.TargetShare.number; share != fixed.One {
+		if share := e.config.Exits.TargetShare.number; share != one {
 			t.Quantity = b.partOf(h.Quantity, h.Largest.Mul(share))
 		}
 	case arrived:
 		e.Tally.Ambiguous++
 	}
-	if t.Price = fixed.FromFloat(level); t.Purpose == ForLiquidation {
+	if t.Price = exact.FromFloat(level); t.Purpose == ForLiquidation {
 		e.Tally.Liquidations++
 	}
 	e.place(b, 0, &t)

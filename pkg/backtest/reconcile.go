@@ -8,6 +8,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // Reconcile recomputes the account from its fills and transfers alone, in arbitrary precision and
@@ -15,7 +16,7 @@ import (
 // checks the fills against their orders, each trade, the open positions, the totals, and equity on
 // every bar.
 func (r *Result) Reconcile() error {
-	a := audit{result: r, cash: r.InitialCash.Big(), lines: make([]auditLine, len(r.Symbols)), filled: make([]Decimal, len(r.Orders))}
+	a := audit{result: r, cash: r.InitialCash.Big(), lines: make([]auditLine, len(r.Symbols)), filled: make([]exact.Decimal, len(r.Orders))}
 	a.cashFloat = a.cash.InexactFloat64()
 	fills, transfers := r.Fills, r.Transfers
 	for k, stamp := range r.Time {
@@ -44,7 +45,7 @@ type audit struct {
 	cashFloat  float64
 	lines      []auditLine
 	held       []int // the symbols with a holding
-	filled     []Decimal
+	filled     []exact.Decimal
 	trades     int
 }
 
@@ -60,7 +61,7 @@ type auditLine struct {
 
 var cent = decimal.New(1, -2)
 
-func differs(got Decimal, want decimal.Decimal) bool {
+func differs(got exact.Decimal, want decimal.Decimal) bool {
 	return !got.Big().Sub(want).Abs().LessThan(cent)
 }
 
@@ -152,7 +153,7 @@ func (a *audit) checkTotals() error {
 	equity := a.cash
 	for _, feed := range a.held {
 		closes := r.Symbols[feed].Series.Close
-		equity = equity.Add(a.worth(feed, a.lines[feed].quantity, NewDecimal(closes[len(closes)-1]).Big()))
+		equity = equity.Add(a.worth(feed, a.lines[feed].quantity, exact.FromFloat(closes[len(closes)-1]).Big()))
 	}
 	var realised, unrealised, fees decimal.Decimal
 	sum := func(p *Position, into *decimal.Decimal) error {

@@ -33,17 +33,15 @@ type Recorder struct {
 
 // NewRecorder returns a Recorder for bars that info describes.
 func NewRecorder(info data.Info, r Recording, st Strategy) (*Recorder, error) {
-	p, err := NewPanel(info, []Recording{r}, []Strategy{st})
+	levels, readers, err := newReaders(info, []Recording{r}, []Strategy{st})
 	if err != nil {
 		return nil, err
 	}
-	return &Recorder{levels: p.levels, reader: p.readers[0]}, nil
+	return &Recorder{levels: levels, reader: readers[0]}, nil
 }
 
 // Check returns an error if s lacks a column that the structure or the strategy reads.
-func (r *Recorder) Check(s *data.Series) error {
-	return (&Panel{r.levels, []*reader{r.reader}}).Check(s)
-}
+func (r *Recorder) Check(s *data.Series) error { return checkColumns(s, r.levels, r.reader) }
 
 // Push reads the next closed bar, in raw prices with its Factor, and returns
 // the signals known at its close. They are valid until the next call.
@@ -71,44 +69,34 @@ func (r *Recorder) Reset(st Strategy) {
 	r.reader.reset(st)
 }
 
-// Panel records several strategies on one drawing of the chart, which is most of the work.
-type Panel struct {
-	levels  *structure.Levels
-	readers []*reader
-}
-
-// NewPanel returns a Panel that runs sts[i] under rs[i]. The recordings must
-// have the same Structure and Levels.
-func NewPanel(info data.Info, rs []Recording, sts []Strategy) (*Panel, error) {
-	return newPanel(info, rs, sts, structure.Options{})
-}
-
-func newPanel(info data.Info, rs []Recording, sts []Strategy, o structure.Options) (*Panel, error) {
+// newReaders returns a reader that runs sts[i] under rs[i], and the one chart that they all read.
+func newReaders(info data.Info, rs []Recording, sts []Strategy) (*structure.Levels, []*reader, error) {
 	if len(rs) == 0 || len(rs) != len(sts) || slices.Contains(sts, nil) {
-		return nil, msg.Errorf("each recording needs one strategy")
+		return nil, nil, msg.Errorf("each recording needs one strategy")
 	}
+	var o structure.Options
 	plans := make([]Plan, len(sts))
 	for i, r := range rs {
 		if err := r.Validate(); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if !reflect.DeepEqual(r.Structure, rs[0].Structure) || !slices.Equal(r.Levels, rs[0].Levels) {
-			return nil, msg.Errorf("the recordings of one panel must have the same structure and levels")
+			return nil, nil, msg.Errorf("the recordings of one panel must have the same structure and levels")
 		}
 		plans[i] = planOf(sts[i])
-		o.Ends = o.Ends || slices.Contains(plans[i].Kinds, Bottom) || slices.Contains(plans[i].Kinds, Top)
+		o.Ends = o.Ends || r.OnEvents != nil || slices.Contains(plans[i].Kinds, structure.Bottom) || slices.Contains(plans[i].Kinds, structure.Top)
 	}
 	levels, err := structure.NewLevels(info, rs[0].Levels, rs[0].Structure, o)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	p := &Panel{levels: levels, readers: make([]*reader, len(rs))}
+	readers := make([]*reader, len(rs))
 	for i := range rs {
-		if p.readers[i], err = newReader(info, levels.Periods(), rs[i], sts[i], plans[i]); err != nil {
-			return nil, err
+		if readers[i], err = newReader(info, levels.Periods(), rs[i], sts[i], plans[i]); err != nil {
+			return nil, nil, err
 		}
 	}
-	return p, nil
+	return levels, readers, nil
 }
 
 func planOf(st Strategy) Plan {
@@ -118,32 +106,9 @@ func planOf(st Strategy) Plan {
 	return FullPlan()
 }
 
-// Check is [Recorder.Check] for every strategy.
-func (p *Panel) Check(s *data.Series) error {
-	if !s.HasVolume && slices.ContainsFunc(p.readers, func(r *reader) bool { return r.plan.Volume }) {
+func checkColumns(s *data.Series, levels *structure.Levels, readers ...*reader) error {
+	if !s.HasVolume && slices.ContainsFunc(readers, func(r *reader) bool { return r.plan.Volume }) {
 		return msg.Errorf("the strategy reads volume, and the bars of %s have none; change the rules or the data", s.Symbol)
 	}
-	return p.levels.Check(s)
-}
-
-// Run reads the next bars and appends each strategy's signals to its list in dst, which may be nil.
-func (p *Panel) Run(c data.Columns, dst [][]Signal) [][]Signal {
-	for len(dst) < len(p.readers) {
-		dst = append(dst, nil)
-	}
-	p.levels.Run(c, func(chunk structure.Chunk) bool {
-		for i, r := range p.readers {
-			dst[i] = r.read(chunk, dst[i])
-		}
-		return true
-	})
-	return dst
-}
-
-// Reset is [Recorder.Reset] for every strategy.
-func (p *Panel) Reset(sts []Strategy) {
-	p.levels.Reset()
-	for i, r := range p.readers {
-		r.reset(sts[i])
-	}
+	return levels.Check(s)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/chanlun-go/chanlun/internal/firing"
 	"github.com/chanlun-go/chanlun/internal/indicator"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/data"
@@ -36,7 +37,7 @@ func newReader(info data.Info, periods []data.Period, rec Recording, st Strategy
 	}
 	r.chooseEvents(wanted)
 	for i, period := range periods {
-		tier := rec.PointsOn.Tier()
+		tier := firing.Tier(rec.PointsOn)
 		r.past.levels = append(r.past.levels, &View{
 			past: &r.past, index: uint8(i), period: period, tier: tier, resampled: period != info.Period,
 			bars: newWindow(max(plan.Bars, 0)), lines: make([]int, len(plan.Indicators)),
@@ -142,6 +143,9 @@ func (r *reader) read(chunk structure.Chunk, dst []Signal) []Signal {
 	}
 	for _, v := range views {
 		v.catchUp(v.closed.Len())
+	}
+	if r.recording.OnEvents != nil {
+		r.recording.OnEvents(events)
 	}
 	return dst
 }

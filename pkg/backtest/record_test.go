@@ -16,6 +16,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/atomicfile"
 	"github.com/chanlun-go/chanlun/internal/rules"
+	"github.com/chanlun-go/chanlun/internal/trace"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/structure"
@@ -50,7 +51,7 @@ func syntheticMinutes(tb testing.TB, bars int, seed uint64) *data.Series {
 }
 
 var onEnds = backtest.StrategyFunc(func(p *backtest.Past) backtest.Decision {
-	return backtest.Decision{EnterLong: p.Fired(backtest.Bottom), ExitLong: p.Fired(backtest.Top)}
+	return backtest.Decision{EnterLong: p.Fired(structure.Bottom), ExitLong: p.Fired(structure.Top)}
 })
 
 func recorded(tb testing.TB, s *data.Series, r backtest.Recording, st backtest.Strategy) []backtest.Signal {
@@ -195,13 +196,13 @@ func TestSignalsDoNotDependOnChunksOrRestarts(t *testing.T) {
 func TestATraceAgreesWithItsSignalsAndItsPrefixes(t *testing.T) {
 	forEachRecording(t, func(t *testing.T, s *data.Series, r backtest.Recording, strategy func() backtest.Strategy) {
 		cuts := []int{333, 2049, 6001}
-		h, err := backtest.Trace(s, r, strategy(), cuts)
+		h, err := trace.Record(s, r, strategy(), cuts)
 		if err != nil {
 			t.Fatal(err)
 		}
 		sameSignals(t, "traced", h.Signals, recorded(t, s, r, strategy()))
 		for i, cut := range cuts {
-			if prefix, _ := backtest.Trace(s.Slice(0, cut), r, strategy(), cuts[i:i+1]); prefix.Digests[0] != h.Digests[i] {
+			if prefix, _ := trace.Record(s.Slice(0, cut), r, strategy(), cuts[i:i+1]); prefix.Digests[0] != h.Digests[i] {
 				t.Errorf("the first %d bars alone give other events", cut)
 			}
 		}
@@ -210,8 +211,8 @@ func TestATraceAgreesWithItsSignalsAndItsPrefixes(t *testing.T) {
 }
 
 // checkLives checks that each signal fired when its object's life says, and was told of its failure.
-func checkLives(t *testing.T, h *backtest.History) {
-	lives, told := map[uint64]backtest.Life{}, map[[2]uint64]int32{}
+func checkLives(t *testing.T, h *trace.History) {
+	lives, told := map[uint64]trace.Life{}, map[[2]uint64]int32{}
 	for _, life := range h.Lives {
 		lives[life.Ref] = life
 	}
@@ -230,9 +231,9 @@ func checkLives(t *testing.T, h *backtest.History) {
 		withdrawn, broken := told[[2]uint64{s.Ref, uint64(backtest.Withdrawn)}], told[[2]uint64{s.Ref, uint64(backtest.Broken)}]
 		right := life.Fired == s.Bar && life.Kind == s.Kind && life.ChartBar == s.ChartBar
 		switch {
-		case life.Fate == backtest.FateWithdrawn:
+		case life.Fate == trace.Withdrawn:
 			right = right && withdrawn == life.Failed && withdrawn > s.Bar
-		case life.Fate == backtest.FateBroken && life.Failed > s.Bar:
+		case life.Fate == trace.Broken && life.Failed > s.Bar:
 			right = right && withdrawn == 0 && broken == life.Failed
 		default:
 			right = right && withdrawn == 0 && broken == 0 && s.Reason == life.Reason
@@ -246,7 +247,7 @@ func checkLives(t *testing.T, h *backtest.History) {
 func TestADigestShowsAStrategyThatPeeks(t *testing.T) {
 	s := syntheticMinutes(t, 500, 1)
 	digest := func(bars *data.Series) uint64 {
-		h, err := backtest.Trace(bars, backtest.DefaultRecording(), backtest.StrategyFunc(func(p *backtest.Past) backtest.Decision {
+		h, err := trace.Record(bars, backtest.DefaultRecording(), backtest.StrategyFunc(func(p *backtest.Past) backtest.Decision {
 			return backtest.Decision{EnterLong: backtest.When(bars.Len() > p.Bar()+1)}
 		}), []int{300})
 		if err != nil {
@@ -264,16 +265,23 @@ func TestAPanelGivesWhatEachRecorderWould(t *testing.T) {
 	rs := []backtest.Recording{backtest.DefaultRecording(), backtest.DefaultRecording()}
 	rs[1].Confirm, rs[1].ATRPeriod = backtest.ConfirmFinal, 5
 	onPoints, _ := rules.Compile(rules.Source{EnterLong: "buy"}, rs[0])
-	sts := []backtest.Strategy{onPoints(), onEnds}
-	panel, err := backtest.NewPanel(s.Info, rs, sts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i, got := range panel.Run(s.Columns, nil) {
-		sameSignals(t, "panel", got, recorded(t, s, rs[i], sts[i]))
+	sts := []func() backtest.Strategy{onPoints, func() backtest.Strategy { return onEnds }}
+	var panel backtest.Panel
+	panel.Add(rs[0], sts[0])
+	panel.Add(rs[1], sts[1])
+	var all [][]backtest.Signal
+	for _, bars := range []*data.Series{s, s.Slice(100, 4000), barsAround(t, 19, 20, 18, 16, 14, 12, 13)} {
+		var err error
+		if all, err = panel.Record(bars, all); err != nil {
+			t.Fatal(err)
+		}
+		for i := range rs {
+			sameSignals(t, "panel", all[i], recorded(t, bars, rs[i], sts[i]()))
+		}
 	}
 	rs[1].Structure.Stroke.Length = "new"
-	if _, err := backtest.NewPanel(s.Info, rs, sts); err == nil {
+	panel.Add(rs[1], sts[1])
+	if _, err := panel.Record(s, nil); err == nil {
 		t.Error("two structures were accepted")
 	}
 }
@@ -367,8 +375,8 @@ func ExampleRecord() {
 	signals, _ := backtest.Record(bars, backtest.DefaultRecording(), backtest.StrategyFunc(func(p *backtest.Past) backtest.Decision {
 		rise, _ := p.Stroke(1)
 		return backtest.Decision{
-			EnterLong: p.Fired(backtest.Buy3).And(backtest.When(rise.To-rise.From > 5)),
-			ExitLong:  p.Fired(backtest.Top),
+			EnterLong: p.Fired(structure.Buy3).And(backtest.When(rise.To-rise.From > 5)),
+			ExitLong:  p.Fired(structure.Top),
 		}
 	}))
 	first := signals[slices.IndexFunc(signals, func(s backtest.Signal) bool { return s.Action == backtest.Buy })]

@@ -16,12 +16,6 @@ const (
 	ConfirmFinal   Confirm = "final"   // when it can no longer change
 )
 
-// reachedWhenSeen reports whether a point that has just formed is already at the stage.
-// One on segments can be first seen when its next leg exists.
-func (c Confirm) reachedWhenSeen(point *structure.Event) bool {
-	return c == ConfirmFractal || c == ConfirmStroke && point.Count == 1
-}
-
 // PointsOn names the legs whose buy and sell points fire.
 type PointsOn string
 
@@ -30,14 +24,6 @@ const (
 	OnStroke  PointsOn = "stroke"
 	OnSegment PointsOn = "segment"
 )
-
-// Tier returns the legs as the structure package names them.
-func (p PointsOn) Tier() structure.Tier {
-	if p == OnSegment {
-		return structure.OnSegment
-	}
-	return structure.OnStroke
-}
 
 // Recording is everything but the strategy that decides which signals bars give.
 type Recording struct {
@@ -48,6 +34,10 @@ type Recording struct {
 	Confirm  Confirm
 	// ATRPeriod is the length behind Signal.ATR, or 0 to leave that NaN.
 	ATRPeriod int
+	// OnEvents, if set, is given the chart's events, the ends of legs included, for callers that draw or
+	// study it. It is called once the strategy has decided on their bars, and must not keep the slice.
+	// A state saved with it set can be restored only with it set.
+	OnEvents func([]structure.Event) `json:"-"`
 }
 
 // DefaultRecording draws the lessons preset on one level, and fires stroke points when first seen.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/market"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // Feed is one symbol's bars, with raw prices, and the signals to trade on them.
@@ -35,11 +36,11 @@ type Result struct {
 
 	// FinalEquity = InitialCash + Realised + Unrealised, exactly. Realised is the sum of the trades'
 	// Net, and Unrealised that of the open positions'.
-	InitialCash, FinalEquity Decimal
-	Realised, Unrealised     Decimal
+	InitialCash, FinalEquity exact.Decimal
+	Realised, Unrealised     exact.Decimal
 	// Cash is what was free at the end. Fees and Slippage cover closed and open positions, so
 	// equity before costs is FinalEquity + Fees + Slippage.
-	Cash, Fees, Slippage Decimal
+	Cash, Fees, Slippage exact.Decimal
 
 	// OnIndex is true if something traded is an index. ExRightsUnknown is true if it is a stock, and
 	// nothing tells its ex-rights days from losses.
@@ -61,7 +62,7 @@ type Symbol struct {
 	Name       string
 	Series     *data.Series
 	Board      string // of an A-share; the product of a future; otherwise empty
-	Multiplier Decimal
+	Multiplier exact.Decimal
 
 	limits market.Dated[market.Limit]
 }
@@ -72,11 +73,11 @@ type Fill struct {
 	Feed     int
 	Bar      int
 	Time     int64 // the bar's stamp
-	Quantity Decimal
-	Price    Decimal // raw, slippage included
-	Fees     Decimal // commission, stamp duty and transfer fee
-	Tax      Decimal // the part of Fees that is not commission
-	Slippage Decimal // money lost against the price before slippage
+	Quantity exact.Decimal
+	Price    exact.Decimal // raw, slippage included
+	Fees     exact.Decimal // commission, stamp duty and transfer fee
+	Tax      exact.Decimal // the part of Fees that is not commission
+	Slippage exact.Decimal // money lost against the price before slippage
 	Action   Action
 	Purpose  Purpose
 	Maker    bool // a limit order that had rested
@@ -94,18 +95,18 @@ type Position struct {
 
 	EntryBar   int
 	EntryTime  int64
-	EntryPrice float64 // the mean over the entry fills, raw
-	Quantity   Decimal // held now; of a Trade, all that was entered
-	Value      Decimal // of the entry fills: price × quantity × multiplier
+	EntryPrice float64       // the mean over the entry fills, raw
+	Quantity   exact.Decimal // held now; of a Trade, all that was entered
+	Value      exact.Decimal // of the entry fills: price × quantity × multiplier
 	// ExitBar, ExitTime and ExitPrice of an open position are those of the close it is marked to.
 	ExitBar   int
 	ExitTime  int64
 	ExitPrice float64
 
-	Gross    Decimal // before costs
-	Slippage Decimal
-	Fees     Decimal // with funding and the cost of rolls
-	Net      Decimal
+	Gross    exact.Decimal // before costs
+	Slippage exact.Decimal
+	Fees     exact.Decimal // with funding and the cost of rolls
+	Net      exact.Decimal
 }
 
 // Return returns Net as a fraction of Value.
@@ -123,10 +124,10 @@ type Transfer struct {
 	Feed     int
 	Bar      int // it takes effect before this bar's fills
 	Time     int64
-	Quantity Decimal // the change in the holding, signed
-	Cash     Decimal // the change in cash, before Fees and Slippage
-	Fees     Decimal
-	Slippage Decimal
+	Quantity exact.Decimal // the change in the holding, signed
+	Cash     exact.Decimal // the change in cash, before Fees and Slippage
+	Fees     exact.Decimal
+	Slippage exact.Decimal
 }
 
 // TransferKind names the cause of a Transfer.
@@ -195,8 +196,8 @@ type Step struct {
 	Capped bool
 }
 
-// Text describes the purpose to a person.
-func (p Purpose) Text() fmt.Stringer { return purposeTexts[p] }
+// Describe describes the purpose to a person.
+func (p Purpose) Describe() fmt.Stringer { return purposeTexts[p] }
 
-// Text describes the reason to a person.
-func (r Reason) Text() fmt.Stringer { return reasonTexts[r] }
+// Describe describes the reason to a person.
+func (r Reason) Describe() fmt.Stringer { return reasonTexts[r] }

@@ -14,7 +14,7 @@ import (
 
 // Run trades the feeds on one account. Their order changes nothing.
 func Run(c Config, feeds ...Feed) (*Result, error) {
-	r, err := NewRunner(c)
+	r, err := newRunner(c)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,28 @@ func Run(c Config, feeds ...Feed) (*Result, error) {
 
 // Runner trades many sets of feeds under one Config without allocating for each. It is not safe for
 // concurrent use.
-type Runner struct {
+type Runner struct{ runner *runner }
+
+// NewRunner checks the settings and reads the files that they name.
+func NewRunner(c Config) (*Runner, error) {
+	r, err := newRunner(c)
+	if err != nil {
+		return nil, err
+	}
+	return &Runner{r}, nil
+}
+
+// Rerun is [Run] without the records: its Result has only the curves, the totals, Open and Funnel, and is
+// valid until the next call.
+func (r *Runner) Rerun(feeds ...Feed) (*Result, error) {
+	if err := r.runner.run(withRules, nothing, feeds); err != nil {
+		return nil, err
+	}
+	return &r.runner.result, nil
+}
+
+// runner drives an engine over whole feeds.
+type runner struct {
 	*engine
 	feeds   []Feed // sorted by name
 	books   []*book
@@ -48,25 +69,15 @@ type Runner struct {
 	schedule
 }
 
-// NewRunner checks the settings and reads the files that they name.
-func NewRunner(c Config) (*Runner, error) {
+func newRunner(c Config) (*runner, error) {
 	e, err := newEngine(c)
 	if err != nil {
 		return nil, err
 	}
-	return &Runner{engine: e}, nil
+	return &runner{engine: e}, nil
 }
 
-// Rerun is Run without the records: its Result has only the curves, the totals, Open and Funnel, and is
-// valid until the next call.
-func (r *Runner) Rerun(feeds ...Feed) (*Result, error) {
-	if err := r.run(withRules, nothing, feeds); err != nil {
-		return nil, err
-	}
-	return &r.result, nil
-}
-
-func (r *Runner) run(level realism, keeps keeping, feeds []Feed) error {
+func (r *runner) run(level realism, keeps keeping, feeds []Feed) error {
 	if err := r.load(level, keeps, feeds); err != nil {
 		return err
 	}
@@ -95,7 +106,7 @@ func resize[T any](s []T, n int) []T {
 }
 
 // load checks the feeds and gives each an empty book.
-func (r *Runner) load(level realism, keeps keeping, feeds []Feed) error {
+func (r *runner) load(level realism, keeps keeping, feeds []Feed) error {
 	if len(feeds) == 0 || slices.ContainsFunc(feeds, func(f Feed) bool { return f.Series == nil || f.Series.Len() == 0 }) {
 		return msg.Errorf("there are no bars to trade")
 	}
@@ -170,7 +181,7 @@ func checkPrices(s *data.Series) error {
 		if s.Funding != nil {
 			funding = s.Funding[i]
 		}
-		if err := checkBar(s.Low[i], s.High[i], factorAt(s, i), funding); err != nil {
+		if err := checkBar(s.Low[i], s.High[i], s.FactorAt(i), funding); err != nil {
 			if line := s.Line(i); line > 0 {
 				return msg.Errorf("%s:%d: the bar of %s: %w", s.File, line, s.FormatTime(s.Time[i]), err)
 			}
@@ -242,7 +253,7 @@ func tagFeed(byRef []*Position, signals []Signal) {
 
 // reserve makes room for the records of a very long run at once, because the copies that growth leaves
 // behind would double its memory. Room that is never used is never touched.
-func (r *Runner) reserve(signals []Signal) {
+func (r *runner) reserve(signals []Signal) {
 	const veryMany = 500_000
 	if r.keeps == everything && len(signals) > veryMany {
 		entries := 0

@@ -38,7 +38,7 @@ func ExampleRun() {
 	for _, fill := range result.Fills {
 		fmt.Println("bar", fill.Bar, fill.Action, fill.Quantity, "at", fill.Price, "fees", fill.Fees)
 	}
-	fmt.Println("delayed:", result.Funnel.Delayed[0].Reason.Text())
+	fmt.Println("delayed:", result.Funnel.Delayed[0].Reason.Describe())
 	fmt.Println("net:", result.Trades[0].Net, "reconciles:", result.Reconcile() == nil)
 	// Output:
 	// bar 1 buy 1000 at 10 fees 5.1

@@ -3,6 +3,7 @@ package backtest
 import (
 	"math"
 
+	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
@@ -29,30 +30,7 @@ func (a Action) IsEntry() bool { return a == Buy || a == Short }
 // IsNotice reports whether the action only tells of an earlier signal's failure.
 func (a Action) IsNotice() bool { return a == Withdrawn || a == Broken }
 
-// Kind is the sort of chart object that fired a signal: a buy or sell point
-// (买卖点) or the end of a stroke.
-type Kind = structure.Kind
-
-// The kinds, as the structure package defines them.
-const (
-	NoKind   = structure.NoKind // a rule on prices or indicators alone, or a signals file
-	Bottom   = structure.Bottom
-	Top      = structure.Top
-	Buy1     = structure.Buy1
-	Sell1    = structure.Sell1
-	Buy1p    = structure.Buy1p
-	Sell1p   = structure.Sell1p
-	Buy2     = structure.Buy2
-	Sell2    = structure.Sell2
-	Buy2s    = structure.Buy2s
-	Sell2s   = structure.Sell2s
-	Buy3     = structure.Buy3
-	Sell3    = structure.Sell3
-	BuySame  = structure.BuySame
-	SellSame = structure.SellSame
-
-	kindCount = SellSame + 1
-)
+const kindCount = structure.SellSame + 1
 
 // Signal is one decision of a strategy, or a notice about an earlier one.
 //
@@ -63,7 +41,7 @@ const (
 type Signal struct {
 	Bar    int32 // known at this input bar's close
 	Action Action
-	Kind   Kind
+	Kind   structure.Kind
 	Level  uint8 // index of the level on which Kind fired
 	// Reason is why a notice was sent. On an order it is set only if the object
 	// broke before it reached the confirm stage, and then no Broken notice follows.
@@ -95,4 +73,10 @@ func bareSignal(bar int32, action Action, closing float64) Signal {
 		Bar: bar, Action: action, Setup: bar, ChartBar: bar, ChartPrice: closing,
 		VoidPrice: nan, Stop: nan, Target: nan, ATR: nan, Rank: nan,
 	}
+}
+
+// NewSignal returns a signal at the close of a bar of s that rests on no chart object, as one made by
+// another tool does.
+func NewSignal(s *data.Series, bar int, action Action) Signal {
+	return bareSignal(int32(bar), action, s.Close[bar]*s.FactorAt(bar))
 }

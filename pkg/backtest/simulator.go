@@ -5,6 +5,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // Simulator is the market of Run on its own, to stand in for a broker. It keeps its own cash and
@@ -43,7 +44,7 @@ func (s *Simulator) Submit(o Order) ([]Report, error) {
 	case slices.ContainsFunc(b.Tickets, func(t ticket) bool { return t.ID == o.ID }):
 		return nil, msg.Errorf("order %d is already working", o.ID)
 	}
-	o.State, o.Filled = Created, Decimal{}
+	o.State, o.Filled = Created, exact.Decimal{}
 	at := len(b.Tickets)
 	if priced && !o.Action.IsEntry() { // a stop or target goes first, as it does in the account's queue
 		at = 0
@@ -83,9 +84,3 @@ func (s *Simulator) reports() []Report {
 
 // Status returns the broker's side of the account. Holding, Cash and Orders are what to compare.
 func (s *Simulator) Status() Status { return s.account.Status() }
-
-// MarshalBinary saves the simulator.
-func (s *Simulator) MarshalBinary() ([]byte, error) { return s.account.MarshalBinary() }
-
-// UnmarshalBinary restores what a Simulator with the same settings saved.
-func (s *Simulator) UnmarshalBinary(saved []byte) error { return s.account.UnmarshalBinary(saved) }

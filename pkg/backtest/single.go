@@ -4,7 +4,7 @@ import "math"
 
 // tradeOne runs an account of one symbol. It steps through the bars on which something happens, and
 // coasts over the rest.
-func (r *Runner) tradeOne(b *book, signals []Signal) error {
+func (r *runner) tradeOne(b *book, signals []Signal) error {
 	r.active = append(r.active, b)
 	r.reserve(signals)
 	n := b.series.Len()
@@ -34,14 +34,14 @@ func countOn(signals []Signal, bar int) (count int) {
 	return count
 }
 
-func (r *Runner) record(i int) {
+func (r *runner) record(i int) {
 	if !r.noCurve {
 		r.result.Equity[i], r.result.Exposure[i] = r.equity, exposure(r.value, r.equity)
 	}
 }
 
 // mayCoast reports whether only a signal, a price, a risk control or a change of contract can wake the account.
-func (r *Runner) mayCoast(b *book) bool {
+func (r *runner) mayCoast(b *book) bool {
 	countsTime := b.Held.isOpen() && (b.fundingEvery > 0 || r.config.Exits.TimeStop.unit == days)
 	for i := range b.Tickets {
 		if !b.isParked(&b.Tickets[i]) {
@@ -53,7 +53,7 @@ func (r *Runner) mayCoast(b *book) bool {
 
 // coast passes over quiet bars, and over signals that can give no order. It returns the first bar
 // that needs a step, the last at the latest, and the signals from that bar on.
-func (r *Runner) coast(b *book, from int, signals []Signal) (int, []Signal) {
+func (r *runner) coast(b *book, from int, signals []Signal) (int, []Signal) {
 	end, p := b.series.Len()-1, b.plan()
 	holds := b.Held.isOpen() || b.Standing.Standing
 	if stop := r.config.Exits.TimeStop; b.Held.isOpen() && stop.unit == bars && r.level >= atNextOpen && p.action != 0 {
@@ -98,7 +98,7 @@ func (b *book) tomorrow() int {
 }
 
 // quietRange returns the prices between which no stop, target or liquidation can be reached or moved.
-func (r *Runner) quietRange(b *book, stuck bool) (floor, ceiling float64) {
+func (r *runner) quietRange(b *book, stuck bool) (floor, ceiling float64) {
 	h := &b.Held
 	if !h.isOpen() || r.level < atNextOpen {
 		return 0, math.Inf(1)
@@ -133,7 +133,7 @@ func (b *book) quietUntil(from, to int, floor, ceiling float64, holds bool) int 
 	}
 	if holds && (s.Factor != nil || s.Roll != nil) {
 		for i := from; i < to; i++ {
-			if factorAt(s, i) != b.Now.Factor || s.Roll != nil && s.Roll[i] {
+			if s.FactorAt(i) != b.Now.Factor || s.Roll != nil && s.Roll[i] {
 				return i
 			}
 		}
@@ -142,7 +142,7 @@ func (b *book) quietUntil(from, to int, floor, ceiling float64, holds bool) int 
 }
 
 // ignore counts one bar's signals as skipped and reports true, if none of them concerns the plan.
-func (r *Runner) ignore(p *plan, signals []Signal) bool {
+func (r *runner) ignore(p *plan, signals []Signal) bool {
 	for i := range signals {
 		s := &signals[i]
 		if s.Action.IsNotice() && s.Ref == p.ref || !s.Action.IsNotice() && r.pointless(p, s.Action) == NoReason {
@@ -158,7 +158,7 @@ func (r *Runner) ignore(p *plan, signals []Signal) bool {
 }
 
 // nextReview returns the first bar on which the passing of time alone matters to a risk control.
-func (r *Runner) nextReview(b *book, holds bool) int {
+func (r *runner) nextReview(b *book, holds bool) int {
 	next, daily := math.MaxInt, false
 	for k := range r.controls {
 		w, pause := &r.Guard.Watches[k], r.pauses[k]
@@ -174,7 +174,7 @@ func (r *Runner) nextReview(b *book, holds bool) int {
 }
 
 // calmUntil returns the first bar from from at whose close a risk control fires or clears, or to.
-func (r *Runner) calmUntil(b *book, from, to int) int {
+func (r *runner) calmUntil(b *book, from, to int) int {
 	for k := range r.controls {
 		c, w := &r.controls[k], &r.Guard.Watches[k]
 		if c.Trigger != OnLosingStreak && c.Trigger != OnRefusals && (!w.InForce || c.Recovery == whenCleared) {
@@ -184,7 +184,7 @@ func (r *Runner) calmUntil(b *book, from, to int) int {
 	return to
 }
 
-func (r *Runner) unchangedUntil(b *book, c *Control, w *watch, from, to int) int {
+func (r *runner) unchangedUntil(b *book, c *Control, w *watch, from, to int) int {
 	s, level := b.series, c.level()
 	balance, units, peak := r.Balance.Float64(), b.Units, w.Peak
 	until := func(measure func(i int) float64) int {
@@ -200,7 +200,7 @@ func (r *Runner) unchangedUntil(b *book, c *Control, w *watch, from, to int) int
 		return until(func(i int) float64 { return float64(s.Skipped(s.Time[i-1], s.Time[i])) })
 	case c.Trigger == OnExtremeMove:
 		return until(func(i int) float64 {
-			return move(barBefore(s, i), s.Close[i], factorAt(s, i), s.Roll != nil && s.Roll[i])
+			return move(barBefore(s, i), s.Close[i], s.FactorAt(i), s.Roll != nil && s.Roll[i])
 		})
 	case units == 0:
 		return to
@@ -225,7 +225,7 @@ func (r *Runner) unchangedUntil(b *book, c *Control, w *watch, from, to int) int
 }
 
 // pass takes the curve and the risk controls over bars on which nothing else changes.
-func (r *Runner) pass(b *book, from, to int) {
+func (r *runner) pass(b *book, from, to int) {
 	if from == to {
 		return
 	}

@@ -1,5 +1,7 @@
 package backtest
 
+import "github.com/chanlun-go/chanlun/pkg/structure"
+
 // Strategy decides at the close of each bar, from the past alone. It knows
 // nothing of the account: an exit while flat, or an entry while holding, is
 // recorded and then ignored.
@@ -35,7 +37,7 @@ type Decision struct {
 type Cause struct {
 	holds bool
 	level uint8
-	kind  Kind
+	kind  structure.Kind
 }
 
 // When returns a cause that rests on no chart object.
@@ -63,9 +65,9 @@ func (c Cause) Or(d Cause) Cause {
 
 func (c Cause) precedence() int {
 	switch c.kind {
-	case NoKind:
+	case structure.NoKind:
 		return 1 << 16
-	case Bottom, Top:
+	case structure.Bottom, structure.Top:
 		return int(c.level)<<8 + int(kindCount+c.kind)
 	default:
 		return int(c.level)<<8 + int(c.kind)
@@ -81,7 +83,7 @@ type Planner interface {
 
 // Plan is what a strategy reads. What it leaves out is absent from the [Past].
 type Plan struct {
-	Kinds []Kind // the kinds that fire
+	Kinds []structure.Kind // the kinds that fire
 	// Quiet promises that the strategy does nothing, and need not be called, on
 	// a bar where none of Kinds fires.
 	Quiet      bool
@@ -96,7 +98,7 @@ type Plan struct {
 // It has no Indicators and no Outer levels.
 func FullPlan() Plan {
 	plan := Plan{Chart: true, Bars: 500}
-	for kind := Bottom; kind < kindCount; kind++ {
+	for kind := structure.Bottom; kind < kindCount; kind++ {
 		plan.Kinds = append(plan.Kinds, kind)
 	}
 	return plan

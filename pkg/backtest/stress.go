@@ -9,6 +9,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // Scenario is one shock, applied at the close at which it would have hurt most. No order can fill
@@ -100,14 +101,14 @@ func (r *Result) outage(s span) func(int) float64 {
 			back++
 		}
 		j := min(back, series.Len()-1)
-		return series.Close[j]*factorAt(series, j)/(series.Close[i]*factorAt(series, i)) - 1
+		return series.Close[j]*series.FactorAt(j)/(series.Close[i]*series.FactorAt(i)) - 1
 	}
 }
 
 // spans rebuilds the holdings from the fills and transfers.
 func (r *Result) spans() (spans []span) {
-	held, since := make([]Decimal, len(r.Symbols)), make([]int, len(r.Symbols))
-	change := func(feed, bar int, quantity Decimal) {
+	held, since := make([]exact.Decimal, len(r.Symbols)), make([]int, len(r.Symbols))
+	change := func(feed, bar int, quantity exact.Decimal) {
 		if !held[feed].IsZero() && bar > since[feed] {
 			spans = append(spans, span{feed, since[feed], bar, held[feed].Float64() * r.Symbols[feed].Multiplier.Float64()})
 		}
@@ -129,7 +130,7 @@ func (r *Result) spans() (spans []span) {
 	}
 	catchUp(math.MaxInt64)
 	for feed, symbol := range r.Symbols {
-		change(feed, symbol.Series.Len(), Decimal{})
+		change(feed, symbol.Series.Len(), exact.Decimal{})
 	}
 	return spans
 }

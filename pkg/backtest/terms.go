@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/internal/market"
 	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/internal/zone"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // realism is how much of the real world a run obeys. Each level includes those before it.
@@ -38,7 +38,7 @@ type terms struct {
 	listed       int32 // the listing day, or market.Never
 	fundingEvery int64 // milliseconds; 0 where there is no funding
 	funding      float64
-	lot          Decimal // what a size in lots counts, whatever the realism
+	lot          exact.Decimal // what a size in lots counts, whatever the realism
 
 	needsVolume bool // a suspended bar, or one with no volume, fills nothing
 	usesDays    bool
@@ -73,7 +73,7 @@ func newTerms(c *Config, files periodFiles, symbol string, info data.Info, level
 	t.usesDays = m.Preset != "plain" || m.Limit != nil || m.TPlusOne != nil || m.Members != "" ||
 		c.Execution.CloseTodayCommission != nil || c.Execution.ValidFor.unit == days || c.Exits.TimeStop.unit == days
 	t.tick, t.multiplier, t.margin = t.Tick.Float64(), t.Multiplier.Float64(), t.Margin.Float64()
-	t.volumeUnit = valueOr(m.VolumeUnit, fixed.One).Float64()
+	t.volumeUnit = valueOr(m.VolumeUnit, one).Float64()
 	if t.maintenance = t.Maintenance.Float64(); t.OfMargin {
 		t.maintenance = min(t.maintenance*t.margin, maxDefaultMaintenance)
 	} else if m.Maintenance == nil {
@@ -103,7 +103,7 @@ func (t *terms) override(m *Market) {
 		t.Margin = m.Margin.number
 	}
 	if m.Leverage != nil {
-		t.Margin = fixed.FromFloat(1 / m.Leverage.Float64())
+		t.Margin = exact.FromFloat(1 / m.Leverage.Float64())
 	}
 	if m.Maintenance != nil {
 		t.Maintenance, t.OfMargin = m.Maintenance.number, false
@@ -165,7 +165,7 @@ func (t *terms) check(c *Config, symbol string, info data.Info) error {
 		return setting.Invalid(key, "this is given in ticks, and the %s market has none; set market.tick, or give it as a rate", c.Market.Preset)
 	case !info.HasVolume && (!e.VolumeCap.IsZero() || !e.Impact.IsZero()):
 		return setting.Invalid("execution", "volume_cap and impact need volume, and %s has none; remove them", symbol)
-	case !c.Sizing.Standing.IsZero() && (t.Derivative || t.Margin != fixed.One):
+	case !c.Sizing.Standing.IsZero() && (t.Derivative || t.Margin != one):
 		return setting.Invalid("account.standing", "a standing holding must be paid for in full; remove it, or the margin")
 	case c.Market.Maintenance != nil && t.Margin.Less(t.Maintenance):
 		return setting.Invalid("market.maintenance", "it is above the margin, so a position could be liquidated as it opens; lower it")
@@ -176,8 +176,8 @@ func (t *terms) check(c *Config, symbol string, info data.Info) error {
 // relax removes the rules that a step of the hindsight ladder does not yet obey.
 func (t *terms) relax(level realism) {
 	if level < withRules {
-		t.Step = fixed.Min(t.Step, fixed.One)
-		t.Lot, t.MinNotional, t.SameDayFrom, t.Short = t.Step, Decimal{}, market.Always, true
+		t.Step = exact.Min(t.Step, one)
+		t.Lot, t.MinNotional, t.SameDayFrom, t.Short = t.Step, exact.Decimal{}, market.Always, true
 	}
 	if level < withFees {
 		t.Commission, t.Duty, t.Transfer = market.Constant(market.Commission{}), nil, nil

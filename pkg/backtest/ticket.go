@@ -3,16 +3,16 @@ package backtest
 import (
 	"slices"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // ticket is an order that is not final, with what the account keeps about it.
 type ticket struct {
 	Order
-	Signal            Signal  // of an entry
-	Withdrawn, Broken bool    // of that signal, so far
-	At                float64 // the price of a hindsight fill; 0 otherwise
-	Commission        Decimal // so far, before the minimum
+	Signal            Signal        // of an entry
+	Withdrawn, Broken bool          // of that signal, so far
+	At                float64       // the price of a hindsight fill; 0 otherwise
+	Commission        exact.Decimal // so far, before the minimum
 	Reorders          int
 
 	Started            bool // it has been due on a bar
@@ -58,8 +58,8 @@ func (e *engine) send(b *book, t *ticket) {
 }
 
 // move changes an order's state where the table allows, and records the order.
-func (e *engine) move(t *ticket, next State) {
-	if t.State.CanBecome(next) {
+func (e *engine) move(t *ticket, next OrderState) {
+	if t.State.canBecome(next) {
 		t.State = next
 	}
 	switch tally := &e.Tally; {
@@ -124,7 +124,7 @@ func (e *engine) settle(b *book, i int, x *execution) {
 		t.Reason, x.final = NothingToClose, true
 	}
 	if !t.Action.IsEntry() && t.Remaining().Sign() > 0 { // what is left of a stop or target must get out
-		t.Type, t.Price = MarketOrder, Decimal{}
+		t.Type, t.Price = MarketOrder, exact.Decimal{}
 	}
 	switch {
 	case t.Remaining().Sign() <= 0:
@@ -219,7 +219,7 @@ func (e *engine) review(b *book) {
 		}
 		t.Started, t.FirstBar, t.FirstDay = true, b.Bar, b.Today.Count
 		if !t.Action.IsEntry() && !entering && b.Held.isOpen() { // its entry may have filled only in part
-			t.Quantity = fixed.Min(t.Quantity, t.Filled.Add(b.Held.Quantity))
+			t.Quantity = exact.Min(t.Quantity, t.Filled.Add(b.Held.Quantity))
 		}
 	}
 	b.sweep()

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/chanlun-go/chanlun/internal/firing"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
@@ -14,7 +15,7 @@ const maxWatched = 4096
 // kindSet has one bit for each Kind.
 type kindSet uint32
 
-func (s kindSet) has(k Kind) bool { return s&(1<<k) != 0 }
+func (s kindSet) has(k structure.Kind) bool { return s&(1<<k) != 0 }
 
 // marks follows one level's points and stroke ends from being seen, through the
 // confirm stage at which they fire, to their withdrawal or break.
@@ -40,26 +41,8 @@ type watched struct {
 	Ref           uint64
 	Price         float64
 	From, To      int32
-	Kind          Kind
+	Kind          structure.Kind
 	Final, Broken bool
-}
-
-// refOf identifies a point or an end among those of every level.
-func refOf(level uint8, kind Kind, id int32) uint64 {
-	ref := uint64(level)<<33 | uint64(id)<<1
-	if kind <= Top {
-		ref |= 1
-	}
-	return ref
-}
-
-// signals reports whether e, an event of a point, an end or a break, is about
-// an object that could fire. Bottom and Top are always the ends of strokes.
-func signals(e *structure.Event, pointsOn structure.Tier) bool {
-	if e.Kind <= Top {
-		return e.On == structure.OnStroke
-	}
-	return e.On == pointsOn
 }
 
 // apply reads one event, and appends to dst the notice that it calls for, if any.
@@ -70,11 +53,11 @@ func (m *marks) apply(e *structure.Event, dst []Signal) []Signal {
 			m.legFormed(e)
 		}
 	case structure.LayerPoint, structure.LayerEnd:
-		if m.wanted.has(e.Kind) && signals(e, m.tier) {
+		if m.wanted.has(e.Kind) && firing.Possible(e, m.tier) {
 			return m.changed(e, dst)
 		}
 	case structure.LayerBreak:
-		if m.wanted.has(e.Kind) && signals(e, m.tier) {
+		if m.wanted.has(e.Kind) && firing.Possible(e, m.tier) {
 			return m.broke(e, dst)
 		}
 	default:
@@ -100,7 +83,7 @@ func (m *marks) legFormed(leg *structure.Event) {
 
 func (m *marks) changed(e *structure.Event, dst []Signal) []Signal {
 	switch {
-	case e.Type == structure.Formed && m.confirm.reachedWhenSeen(e):
+	case e.Type == structure.Formed && firing.WhenSeen(m.confirm, e):
 		m.fire(e)
 	case e.Type == structure.Formed:
 		m.Waiting = append(m.Waiting, *e)
@@ -132,7 +115,7 @@ func (m *marks) settle(e *structure.Event) {
 	}
 	if m.isFiring(e.Kind, e.ID) {
 		m.fired[e.Kind].Type = structure.Final
-	} else if w := m.watching(refOf(e.Level, e.Kind, e.ID)); w != nil {
+	} else if w := m.watching(firing.Ref(e.Level, e.Kind, e.ID)); w != nil {
 		w.Final = true
 		m.update(w, false)
 	}
@@ -143,7 +126,7 @@ func (m *marks) withdraw(e *structure.Event, dst []Signal) []Signal {
 		m.firing &^= 1 << e.Kind // gone before the bar closed on it
 	} else if i := m.waiting(e.Kind, e.ID); i >= 0 {
 		m.Waiting = slices.Delete(m.Waiting, i, i+1)
-	} else if w := m.watching(refOf(e.Level, e.Kind, e.ID)); w != nil {
+	} else if w := m.watching(firing.Ref(e.Level, e.Kind, e.ID)); w != nil {
 		dst = append(dst, w.notice(Withdrawn, e))
 		m.update(w, true)
 	}
@@ -155,7 +138,7 @@ func (m *marks) broke(e *structure.Event, dst []Signal) []Signal {
 		noteBreak(&m.fired[e.Kind], e)
 	} else if i := m.waiting(e.Kind, e.Ref); i >= 0 {
 		noteBreak(&m.Waiting[i], e)
-	} else if w := m.watching(refOf(e.Level, e.Kind, e.Ref)); w != nil && !w.Broken {
+	} else if w := m.watching(firing.Ref(e.Level, e.Kind, e.Ref)); w != nil && !w.Broken {
 		dst = append(dst, w.notice(Broken, e))
 		w.Broken = true
 		m.update(w, false)
@@ -169,11 +152,11 @@ func noteBreak(point, broke *structure.Event) {
 	}
 }
 
-func (m *marks) isFiring(kind Kind, id int32) bool {
+func (m *marks) isFiring(kind structure.Kind, id int32) bool {
 	return m.firing.has(kind) && m.fired[kind].ID == id
 }
 
-func (m *marks) waiting(kind Kind, id int32) int {
+func (m *marks) waiting(kind structure.Kind, id int32) int {
 	for i := range m.Waiting {
 		if m.Waiting[i].ID == id && m.Waiting[i].Kind == kind {
 			return i
@@ -210,10 +193,10 @@ func (m *marks) update(w *watched, gone bool) {
 }
 
 // attach rests a signal on the firing object of a kind, and watches that object from now on.
-func (m *marks) attach(s *Signal, kind Kind) {
+func (m *marks) attach(s *Signal, kind structure.Kind) {
 	e := &m.fired[kind]
 	w := watched{
-		Ref: refOf(e.Level, kind, e.ID), Price: e.Price, From: e.From, To: e.To, Kind: kind,
+		Ref: firing.Ref(e.Level, kind, e.ID), Price: e.Price, From: e.From, To: e.To, Kind: kind,
 		Final: e.Type == structure.Final, Broken: e.Reason != structure.NoReason,
 	}
 	w.describe(s, e)
@@ -240,7 +223,7 @@ func (w *watched) notice(action Action, e *structure.Event) Signal {
 
 // endBar forgets what fired, but for when.
 func (m *marks) endBar(bar int32) {
-	for kind := Bottom; m.firing>>kind != 0; kind++ {
+	for kind := structure.Bottom; m.firing>>kind != 0; kind++ {
 		if m.firing.has(kind) {
 			m.After[kind] = bar + 1
 		}

@@ -3,9 +3,9 @@ package backtest
 import (
 	"math"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/internal/zone"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // carryOver applies what happened to a book between its last bar and this one's open.
@@ -43,7 +43,7 @@ func (e *engine) setAside(b *book) error {
 	if worth := quantity.Float64() * b.Now.Open * b.multiplier; worth > e.Balance.Float64() {
 		return setting.Invalid("account.standing", "%s are worth %.2f at the first bar, more than account.cash; lower it, or raise the cash", size, worth)
 	}
-	value := b.value(quantity, fixed.FromFloat(b.Now.Open))
+	value := b.value(quantity, exact.FromFloat(b.Now.Open))
 	b.Standing = standing{Flow: value.Neg(), Position: Position{
 		Feed: b.feed, Signal: Signal{Action: Buy}, Standing: true,
 		EntryTime: b.Now.Time, EntryPrice: b.Now.Open, Quantity: quantity, Value: value,
@@ -55,12 +55,12 @@ func (e *engine) setAside(b *book) error {
 // exRights scales the holding by the ratio of the factors, and pays the fraction of a share in cash.
 func (e *engine) exRights(b *book, ratio float64) {
 	h, s := &b.Held, &b.Standing
-	share := fixed.Min(b.Step, fixed.One)
-	scale := func(quantity Decimal) (scaled, cash Decimal) {
-		exact := quantity.Float64() * ratio
-		scaled = fixed.Max(fixed.FromFloat(min(exact*(1+1e-12), maxUnits/max(1, b.multiplier))).Floor(share), fixed.Min(quantity, share))
-		paid := (exact - scaled.Float64()) * b.Previous.Close / ratio * b.multiplier
-		return scaled, fixed.FromFloat(paid).MulRound(fixed.One, b.FeePlaces)
+	share := exact.Min(b.Step, one)
+	scale := func(quantity exact.Decimal) (scaled, cash exact.Decimal) {
+		unrounded := quantity.Float64() * ratio
+		scaled = exact.Max(exact.FromFloat(min(unrounded*(1+1e-12), maxUnits/max(1, b.multiplier))).Floor(share), exact.Min(quantity, share))
+		paid := (unrounded - scaled.Float64()) * b.Previous.Close / ratio * b.multiplier
+		return scaled, exact.FromFloat(paid).MulRound(one, b.FeePlaces)
 	}
 	t, before, held := Transfer{Kind: ExRights}, b.net(), h.Quantity
 	if h.isOpen() {
@@ -70,7 +70,7 @@ func (e *engine) exRights(b *book, ratio float64) {
 		h.Flow = h.Flow.Add(t.Cash)
 	}
 	if s.Standing {
-		var paid Decimal
+		var paid exact.Decimal
 		s.Quantity, paid = scale(s.Quantity)
 		s.Flow, t.Cash = s.Flow.Add(paid), t.Cash.Add(paid)
 	}
@@ -97,11 +97,11 @@ func (e *engine) roll(b *book) {
 	if !h.isOpen() {
 		return
 	}
-	old, fresh := fixed.FromFloat(b.Previous.Close), fixed.FromFloat(b.Now.Open)
+	old, fresh := exact.FromFloat(b.Previous.Close), exact.FromFloat(b.Now.Open)
 	t := Transfer{Kind: Roll, Cash: b.value(h.signed(h.Quantity), old.Sub(fresh))}
 	for _, leg := range []struct {
 		action Action
-		price  Decimal
+		price  exact.Decimal
 	}{{exitOf(h.Signal.Action), old}, {h.Signal.Action, fresh}} {
 		price := e.slip(b, leg.price, leg.action.buys(), h.Quantity)
 		t.Fees = t.Fees.Add(b.charge(&ticket{Order: Order{Action: leg.action}}, h.Quantity, price, false).fees)
@@ -136,7 +136,7 @@ func (e *engine) fund(b *book) {
 		e.Tally.AssumedFunding += int(due)
 	}
 	h := &b.Held
-	fee := b.value(h.signed(h.Quantity), fixed.FromFloat(b.Now.Open)).Mul(fixed.FromFloat(rate * float64(due)))
+	fee := b.value(h.signed(h.Quantity), exact.FromFloat(b.Now.Open)).Mul(exact.FromFloat(rate * float64(due)))
 	h.Fees = h.Fees.Add(fee)
 	e.transfer(b, Transfer{Kind: Funding, Fees: fee})
 }

@@ -5,20 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
-// Decimal is an exact amount of money, price or quantity, with eight decimal places. Equal values
-// compare equal with ==. It has the methods Add, Sub, Neg, Abs, Mul, Less, Sign, IsZero, Float64
-// and String, and Big, which gives a shopspring decimal. In JSON it is a number.
-type Decimal = fixed.Decimal
-
-// ParseDecimal reads a number such as 1000000 or 0.025.
-func ParseDecimal(text string) (Decimal, error) { return fixed.Parse(text) }
-
-// NewDecimal returns the Decimal nearest to f, which must be finite and below 1e30.
-func NewDecimal(f float64) Decimal { return fixed.FromFloat(f) }
+var one = exact.FromInt(1)
 
 // unit is what a setting's number counts.
 type unit uint8
@@ -67,7 +58,7 @@ var measurePattern = regexp.MustCompile(`^(万分之|千分之|万|千)?\s*(-?[0
 
 // measure is a number with a unit: the form of every rate, size, distance and delay.
 type measure struct {
-	number Decimal
+	number exact.Decimal
 	unit   unit
 }
 
@@ -82,7 +73,7 @@ func (m *measure) parse(text []byte, examples string, allowed ...unit) error {
 	if parts[1] == "" && (word == "万" || word == "千") { // 10万 is an amount, not 万10
 		found = noUnit
 	}
-	number, err := fixed.ParseShifted(parts[2], shift)
+	number, err := parseShifted(parts[2], shift)
 	switch {
 	case err != nil:
 		return err
@@ -92,13 +83,22 @@ func (m *measure) parse(text []byte, examples string, allowed ...unit) error {
 		return msg.Errorf("cannot read %q; write it like one of: %s", text, examples)
 	case number.Abs().Float64() > largest(found):
 		return msg.Errorf("%q is too large", text)
-	case (found == bars || found == days || found == times) && number.Floor(fixed.One) != number:
+	case (found == bars || found == days || found == times) && number.Floor(one) != number:
 		return msg.Errorf("%q must be a whole number", text)
 	case number.IsZero():
 		found = noUnit
 	}
 	*m = measure{number, found}
 	return nil
+}
+
+// parseShifted reads digits, and multiplies them by ten to the power of shift.
+func parseShifted(digits string, shift int32) (exact.Decimal, error) {
+	number, err := exact.Parse(digits)
+	if err != nil || shift == 0 {
+		return number, err
+	}
+	return exact.Parse(number.Big().Shift(shift).String())
 }
 
 // largest keeps every product of settings within a Decimal.
@@ -144,7 +144,7 @@ func (m measure) String() string {
 		return m.number.String() + spellings[m.unit][0]
 	}
 	word := spellings[m.unit][0]
-	if m.number == fixed.One {
+	if m.number == one {
 		word = strings.TrimSuffix(word, "s")
 	}
 	return m.number.String() + " " + word
@@ -262,23 +262,14 @@ func (t *Threshold) UnmarshalText(text []byte) error {
 	return t.parse(text, "10%, 3 times, 1 bar", fraction, times, bars)
 }
 
-// Parse reads a setting that carries a unit, as a spec writes it: Parse[Size]("1000 units").
-func Parse[T any, P interface {
-	*T
-	UnmarshalText([]byte) error
-}](text string) (T, error) {
-	var value T
-	err := P(&value).UnmarshalText([]byte(text))
-	return value, err
-}
-
-// MustParse is Parse for constants. It panics on an error.
+// MustParse reads a constant that carries a unit, as a spec writes it: MustParse[Size]("1000 units").
+// It panics on an error, so give text from outside the program to the type's UnmarshalText instead.
 func MustParse[T any, P interface {
 	*T
 	UnmarshalText([]byte) error
 }](text string) T {
-	value, err := Parse[T, P](text)
-	if err != nil {
+	var value T
+	if err := P(&value).UnmarshalText([]byte(text)); err != nil {
 		panic(err)
 	}
 	return value

@@ -5,21 +5,21 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
 	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/internal/zone"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 const maxCash = 1e15
 
 // Validate reports the first setting that has no meaning. It opens no file.
 func (c Config) Validate() error {
-	err := cmp.Or(c.Market.Validate(), c.Sizing.Validate(), c.Execution.Validate(), c.Exits.Validate())
-	return cmp.Or(err, ValidateRisk(c.Risk))
+	err := cmp.Or(c.Market.validate(), c.Sizing.validate(), c.Execution.validate(), c.Exits.validate())
+	return cmp.Or(err, validateRisk(c.Risk))
 }
 
-// Validate reports the first setting that has no meaning. It opens no file.
-func (m Market) Validate() error {
+// validate reports the first setting that has no meaning. It opens no file.
+func (m Market) validate() error {
 	if _, err := time.Parse(time.DateOnly, m.Listed); err != nil && m.Listed != "" {
 		return setting.Invalid("market.listed", "%q is not a date such as 2020-08-24", m.Listed)
 	}
@@ -51,8 +51,8 @@ func (m Market) Validate() error {
 	)
 }
 
-// Validate reports the first setting that has no meaning.
-func (s Sizing) Validate() error {
+// validate reports the first setting that has no meaning.
+func (s Sizing) validate() error {
 	return cmp.Or(
 		numberWithin("account.cash", &s.Cash, 1e-8, maxCash),
 		countWithin("account.slots", s.Slots, 0),
@@ -61,8 +61,8 @@ func (s Sizing) Validate() error {
 	)
 }
 
-// Validate reports the first setting that has no meaning.
-func (e Execution) Validate() error {
+// validate reports the first setting that has no meaning.
+func (e Execution) validate() error {
 	switch {
 	case e.ValidFor.number.Sign() <= 0:
 		return setting.Invalid("execution.valid_for", "an entry must work for 1 bar or more")
@@ -86,8 +86,8 @@ func (e Execution) Validate() error {
 	)
 }
 
-// Validate reports the first setting that has no meaning.
-func (e Exits) Validate() error {
+// validate reports the first setting that has no meaning.
+func (e Exits) validate() error {
 	const examples = "5%, 2 atr, 10 ticks"
 	switch {
 	case e.Target.unit == atVoid:
@@ -107,8 +107,8 @@ func (e Exits) Validate() error {
 	)
 }
 
-// ValidateRisk reports the first control that lacks a part, or has one with no meaning.
-func ValidateRisk(controls []Control) error {
+// validateRisk reports the first control that lacks a part, or has one with no meaning.
+func validateRisk(controls []Control) error {
 	for i, c := range controls {
 		if err := c.validate(fmt.Sprintf("risk[%d]", i)); err != nil {
 			return err
@@ -156,20 +156,23 @@ const (
 
 // pause returns the recovery if it is a length, and otherwise zero.
 func (c Control) pause() Span {
-	span, _ := Parse[Span](c.Recovery)
+	var span Span
+	if span.UnmarshalText([]byte(c.Recovery)) != nil {
+		return Span{}
+	}
 	return span
 }
 
-func numberWithin(key string, value *Decimal, least, most float64) error {
+func numberWithin(key string, value *exact.Decimal, least, most float64) error {
 	if value != nil && (value.Float64() < least || value.Float64() > most) {
-		return setting.Invalid(key, "%s is out of range; give a value from %s to %s", *value, fixed.FromFloat(least), fmt.Sprintf("%.0f", most))
+		return setting.Invalid(key, "%s is out of range; give a value from %s to %s", *value, exact.FromFloat(least), fmt.Sprintf("%.0f", most))
 	}
 	return nil
 }
 
 func rateWithin(key string, rate *Rate, least, most float64) error {
 	if rate != nil && (rate.Float64() < least || rate.Float64() > most) {
-		low, high := measure{fixed.FromFloat(least), fraction}, measure{fixed.FromFloat(most), fraction}
+		low, high := measure{exact.FromFloat(least), fraction}, measure{exact.FromFloat(most), fraction}
 		return setting.Invalid(key, "%s is out of range; give a value from %s to %s", *rate, low, high)
 	}
 	return nil

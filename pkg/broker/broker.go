@@ -7,6 +7,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // ErrUnknownOrder says that the broker has never had an order with that ID. It allows the order to be
@@ -64,8 +65,8 @@ type Order struct {
 	Side     string             `json:"side"`   // buy or sell
 	Effect   string             `json:"effect"` // open or close
 	Type     backtest.OrderType `json:"type"`
-	Quantity backtest.Decimal   `json:"quantity"`
-	Price    backtest.Decimal   `json:"price,omitzero"` // of a limit or stop
+	Quantity exact.Decimal      `json:"quantity"`
+	Price    exact.Decimal      `json:"price,omitzero"` // of a limit or stop
 	Purpose  backtest.Purpose   `json:"purpose"`
 
 	// These carry the spec's latency to a Simulation: the first bar on which the order may fill, and
@@ -84,22 +85,22 @@ type Status struct {
 type Report struct {
 	Seq int `json:"seq"` // from 1 for each order, without gaps
 	// State is the order's afterwards: Working, PartlyFilled, Filled, Cancelled or Refused.
-	State backtest.State `json:"state"`
+	State backtest.OrderState `json:"state"`
 	// Reason is why it was refused, cut or delayed: the name of a backtest.Reason, or any text.
 	Reason string `json:"reason,omitzero"`
 
-	Quantity  backtest.Decimal  `json:"quantity,omitzero"` // filled by this report alone
-	Price     backtest.Decimal  `json:"price,omitzero"`
-	Fees      *backtest.Decimal `json:"fees,omitzero"`      // nil: as the spec says
-	Reference backtest.Decimal  `json:"reference,omitzero"` // the price before slippage, if it is known
-	Maker     bool              `json:"maker,omitzero"`     // a limit order that had rested
-	Time      int64             `json:"time,omitzero"`      // of the fill, if it is known
+	Quantity  exact.Decimal  `json:"quantity,omitzero"` // filled by this report alone
+	Price     exact.Decimal  `json:"price,omitzero"`
+	Fees      *exact.Decimal `json:"fees,omitzero"`      // nil: as the spec says
+	Reference exact.Decimal  `json:"reference,omitzero"` // the price before slippage, if it is known
+	Maker     bool           `json:"maker,omitzero"`     // a limit order that had rested
+	Time      int64          `json:"time,omitzero"`      // of the fill, if it is known
 }
 
 // Holdings is the broker's side of an account.
 type Holdings struct {
-	Position backtest.Decimal `json:"position"` // negative when short
-	Working  []string         `json:"working"`  // the IDs of the orders that have not ended
+	Position exact.Decimal `json:"position"` // negative when short
+	Working  []string      `json:"working"`  // the IDs of the orders that have not ended
 }
 
 // Bar is a closed bar in raw prices. An optional price is 0 where it is absent.

@@ -10,7 +10,7 @@ import (
 	"net/url"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
-	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // Client is a gateway as a [Broker]. Each call is one request, limited only by its context. It has the
@@ -69,8 +69,8 @@ func (c *Client) Query(ctx context.Context, session, id string) (status Status, 
 // Holdings implements [Broker].
 func (c *Client) Holdings(ctx context.Context, session string) (Holdings, error) {
 	var answer struct {
-		Position *backtest.Decimal `json:"position"` // a pointer, so that silence is not taken for flat
-		Working  []string          `json:"working"`
+		Position *exact.Decimal `json:"position"` // a pointer, so that silence is not taken for flat
+		Working  []string       `json:"working"`
 	}
 	if err := c.call(ctx, http.MethodGet, nil, &answer, "sessions", session, "holdings"); err != nil {
 		return Holdings{}, err

@@ -9,6 +9,7 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/broker"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
@@ -25,7 +26,7 @@ func Example() {
 	gateway, err := broker.NewClient(server.URL, "")
 	check(err)
 	check(gateway.Open(ctx, broker.Session{Name: "demo", Symbol: "ABC", Period: data.Day, Timezone: "UTC"}))
-	order := broker.Order{ID: "demo-1", Side: "buy", Effect: "open", Type: backtest.MarketOrder, Quantity: backtest.NewDecimal(100)}
+	order := broker.Order{ID: "demo-1", Side: "buy", Effect: "open", Type: backtest.MarketOrder, Quantity: exact.FromFloat(100)}
 	for range 2 {
 		_, err = gateway.Submit(ctx, "demo", order)
 		check(err)

@@ -48,6 +48,14 @@ type Bar struct {
 // Len returns the number of bars.
 func (c *Columns) Len() int { return len(c.Time) }
 
+// FactorAt returns the Factor of row i, which is 1 where there is none.
+func (c *Columns) FactorAt(i int) float64 {
+	if c.Factor == nil {
+		return 1
+	}
+	return c.Factor[i]
+}
+
 // Bar returns row i.
 func (c *Columns) Bar(i int) Bar {
 	nan := math.NaN()

@@ -10,6 +10,8 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/table"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/exact"
+	"github.com/chanlun-go/chanlun/pkg/structure"
 	"github.com/chanlun-go/chanlun/pkg/verify"
 )
 
@@ -54,18 +56,18 @@ func cell(v reflect.Value) string {
 }
 
 type orderRow struct {
-	ID       int                `json:"order"`
-	Symbol   string             `json:"symbol"`
-	Bar      int                `json:"bar"`
-	Time     string             `json:"time"`
-	Action   backtest.Action    `json:"action"`
-	Type     backtest.OrderType `json:"type"`
-	Price    backtest.Decimal   `json:"price"`
-	Quantity backtest.Decimal   `json:"quantity"`
-	Filled   backtest.Decimal   `json:"filled"`
-	Purpose  backtest.Purpose   `json:"purpose"`
-	State    backtest.State     `json:"state"`
-	Reason   backtest.Reason    `json:"reason"`
+	ID       int                 `json:"order"`
+	Symbol   string              `json:"symbol"`
+	Bar      int                 `json:"bar"`
+	Time     string              `json:"time"`
+	Action   backtest.Action     `json:"action"`
+	Type     backtest.OrderType  `json:"type"`
+	Price    exact.Decimal       `json:"price"`
+	Quantity exact.Decimal       `json:"quantity"`
+	Filled   exact.Decimal       `json:"filled"`
+	Purpose  backtest.Purpose    `json:"purpose"`
+	State    backtest.OrderState `json:"state"`
+	Reason   backtest.Reason     `json:"reason"`
 }
 
 func orders(res *backtest.Result) (rows []orderRow) {
@@ -83,7 +85,7 @@ type signalRow struct {
 	Bar        int32           `json:"bar"`
 	Time       string          `json:"time"`
 	Action     backtest.Action `json:"action"`
-	Kind       backtest.Kind   `json:"kind"`
+	Kind       structure.Kind  `json:"kind"`
 	Object     uint64          `json:"object"`
 	ChartBar   int32           `json:"chart_bar"`
 	ChartPrice float64         `json:"chart_price"`

@@ -8,6 +8,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/universe"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // record is an account's result, with the daily series made from it.
@@ -39,9 +40,9 @@ func (r *record) metrics() Metrics {
 		Volatility:  Number(stats.Volatility(r.returns, r.days.PerYear)),
 		Sortino:     Number(stats.Sortino(r.returns, r.days.PerYear)),
 		Calmar:      Number(stats.Calmar(float64(whole.AnnualReturn), float64(whole.MaxDrawdown))),
-		InitialCash: exact(res.InitialCash), FinalEquity: exact(res.FinalEquity),
-		Realised: exact(res.Realised), Unrealised: exact(res.Unrealised),
-		Fees: exact(res.Fees), Slippage: exact(res.Slippage),
+		InitialCash: jsonNumber(res.InitialCash), FinalEquity: jsonNumber(res.FinalEquity),
+		Realised: jsonNumber(res.Realised), Unrealised: jsonNumber(res.Unrealised),
+		Fees: jsonNumber(res.Fees), Slippage: jsonNumber(res.Slippage),
 	}
 }
 
@@ -136,7 +137,7 @@ func (r *record) sample(from, to int) *Sample {
 type tally struct {
 	count, wins, losses int
 	won, lost, returns  float64
-	net                 backtest.Decimal
+	net                 exact.Decimal
 }
 
 func (s *tally) add(t *backtest.Trade) {
@@ -157,4 +158,4 @@ func (s *tally) payoffRatio() Number {
 
 func (r *record) formatTime(ms int64) string { return r.traded[0].FormatTime(ms) }
 
-func exact(d backtest.Decimal) json.Number { return json.Number(d.String()) }
+func jsonNumber(d exact.Decimal) json.Number { return json.Number(d.String()) }

@@ -9,7 +9,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/measure"
 	"github.com/chanlun-go/chanlun/internal/stats"
-	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/internal/trace"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
@@ -29,16 +29,16 @@ func newFates() *fates {
 	return &fates{lags: histogram{}, finalLags: histogram{}, reasons: map[structure.Reason]int{}}
 }
 
-func (f *fates) add(life *backtest.Life) {
+func (f *fates) add(life *trace.Life) {
 	f.seen++
 	f.lags[life.Seen-life.ChartBar]++
 	if life.Final >= 0 {
 		f.finalLags[life.Final-life.ChartBar]++
 	}
 	switch life.Fate {
-	case backtest.FateWithdrawn:
+	case trace.Withdrawn:
 		f.withdrawn++
-	case backtest.FateBroken:
+	case trace.Broken:
 		f.broken++
 	default:
 		return
@@ -46,9 +46,9 @@ func (f *fates) add(life *backtest.Life) {
 	f.reasons[life.Reason]++
 }
 
-func (f *fates) follow(s *data.Series, life *backtest.Life) {
+func (f *fates) follow(s *data.Series, life *trace.Life) {
 	for i, bars := range horizons {
-		if end := int(life.ChartBar) + bars; end < s.Len() && life.Fate != backtest.FateWithdrawn {
+		if end := int(life.ChartBar) + bars; end < s.Len() && life.Fate != trace.Withdrawn {
 			f.fromChart[i].add(measure.Adjusted(s, s.Close, end)/life.ChartPrice - 1)
 		}
 		if int(life.Seen)+bars < s.Len() {
@@ -67,7 +67,7 @@ func (r *run) countRepaints() error {
 	if r.Signals != nil {
 		return nil
 	}
-	byKind, points := map[backtest.Kind]*fates{}, newFates()
+	byKind, points := map[structure.Kind]*fates{}, newFates()
 	var base [len(horizons)]moments
 	for k, history := range r.histories {
 		s := r.drawn[k]
@@ -81,7 +81,7 @@ func (r *run) countRepaints() error {
 			}
 			byKind[life.Kind].add(life)
 			byKind[life.Kind].follow(s, life)
-			if life.Kind != backtest.Bottom && life.Kind != backtest.Top {
+			if life.Kind != structure.Bottom && life.Kind != structure.Top {
 				points.add(life)
 			}
 		}
@@ -104,10 +104,10 @@ func (r *run) countRepaints() error {
 }
 
 // buysFirst orders the buy points, then the sell points, then the two stroke ends.
-func buysFirst(a, b backtest.Kind) int {
-	group := func(k backtest.Kind) int {
+func buysFirst(a, b structure.Kind) int {
+	group := func(k structure.Kind) int {
 		switch {
-		case k == backtest.Bottom || k == backtest.Top:
+		case k == structure.Bottom || k == structure.Top:
 			return 2
 		case k.IsBuy():
 			return 0
@@ -117,7 +117,7 @@ func buysFirst(a, b backtest.Kind) int {
 	return cmp.Or(group(a)-group(b), cmp.Compare(a, b))
 }
 
-func (r *run) reportFates(kind backtest.Kind, f *fates, base [len(horizons)]moments) {
+func (r *run) reportFates(kind structure.Kind, f *fates, base [len(horizons)]moments) {
 	row := Repaint{kind.String(), f.seen, f.withdrawn, f.broken, Number(f.withdrawn) / Number(f.seen), f.lags.median(), f.finalLags.median(), []Count{}}
 	for _, reason := range slices.Sorted(maps.Keys(f.reasons)) {
 		row.Reasons = append(row.Reasons, Count{reason.String(), r.lang.Of(reason.Describe()), f.reasons[reason]})

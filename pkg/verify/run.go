@@ -8,6 +8,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/measure"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/parallel"
+	"github.com/chanlun-go/chanlun/internal/trace"
 	"github.com/chanlun-go/chanlun/internal/universe"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
@@ -58,7 +59,7 @@ type run struct {
 	skipped   []error
 	drawn     []*data.Series // the signals come from these
 	tradeOn   *data.Series   // and are filled on this, if it is set
-	histories []*backtest.History
+	histories []*trace.History
 	feeds     []backtest.Feed
 	record
 	heldOut int // the first day out of sample
@@ -126,13 +127,13 @@ func (r *run) load() (err error) {
 
 // readSignals comes before any bars are cut off, because outside signals are dated against them all.
 func (r *run) readSignals() error {
-	r.histories = make([]*backtest.History, len(r.drawn))
+	r.histories = make([]*trace.History, len(r.drawn))
 	if r.Signals == nil {
 		return nil
 	}
 	faults := make([]error, len(r.drawn)) // so that the one told does not depend on the cores
 	err := parallel.Each(r.ctx, len(r.drawn), func(_, i int) error {
-		r.histories[i] = &backtest.History{}
+		r.histories[i] = &trace.History{}
 		r.histories[i].Signals, faults[i] = r.Signals(r.drawn[i])
 		if faults[i] != nil && len(r.drawn) > 1 {
 			faults[i] = msg.Errorf("the signals of %s: %w", r.drawn[i].Symbol, faults[i])
@@ -208,7 +209,7 @@ func (r *run) recordSignals() error {
 	}
 	return parallel.Each(r.ctx, len(r.drawn), func(_, i int) (err error) {
 		s := r.drawn[i]
-		r.histories[i], err = backtest.Trace(s, r.Spec.Recording(), strategy(s), digestCuts(s.Len()))
+		r.histories[i], err = trace.Record(s, r.Spec.Recording(), strategy(s), digestCuts(s.Len()))
 		return err
 	})
 }

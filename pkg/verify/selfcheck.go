@@ -6,8 +6,10 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/parallel"
+	"github.com/chanlun-go/chanlun/internal/trace"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 const (
@@ -58,7 +60,7 @@ func (r *run) checkCausality() error {
 	err = parallel.Each(r.ctx, len(replays), func(_, i int) error {
 		p, whole := replays[i], r.histories[replays[i].symbol]
 		prefix := r.drawn[p.symbol].Slice(0, p.bars)
-		got, err := backtest.Trace(prefix, r.Spec.Recording(), strategy(prefix), []int{p.bars})
+		got, err := trace.Record(prefix, r.Spec.Recording(), strategy(prefix), []int{p.bars})
 		differs[i] = err == nil && (!slices.EqualFunc(got.Signals, signalsBefore(whole.Signals, p.bars), sameSignal) ||
 			p.digest >= 0 && got.Digests[0] != whole.Digests[p.digest])
 		return err
@@ -141,4 +143,4 @@ func (r *run) checkAccount() error {
 	return nil
 }
 
-func money(d backtest.Decimal) string { return figure.Group(d.Big().StringFixed(2)) }
+func money(d exact.Decimal) string { return figure.Group(d.Big().StringFixed(2)) }

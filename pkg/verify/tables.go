@@ -7,6 +7,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 // tabulate restates the account's records in the report's terms.
@@ -15,7 +16,7 @@ func (r *run) tabulate() error {
 	for _, f := range res.Fills {
 		out.Fills = append(out.Fills, Fill{
 			Order: f.Order, Symbol: res.Symbols[f.Feed].Name, Bar: f.Bar, Time: r.formatTime(f.Time), Side: f.Action.Side(),
-			Quantity: exact(f.Quantity), Price: exact(f.Price), Fees: exact(f.Fees), Purpose: f.Purpose.String(),
+			Quantity: jsonNumber(f.Quantity), Price: jsonNumber(f.Price), Fees: jsonNumber(f.Fees), Purpose: f.Purpose.String(),
 		})
 	}
 	for i := range res.Trades {
@@ -40,10 +41,10 @@ func (r *run) tabulate() error {
 		Filled: f.Filled, PartlyFilled: f.PartlyFilled, Unfilled: f.Unfilled, Pending: f.Pending,
 		Refused: r.counts(f.Refused), Cut: r.counts(f.Cut), Delayed: r.counts(f.Delayed),
 	}
-	out.ByKind = groupBy(res.Trades, func(t *backtest.Trade) backtest.Kind { return t.Signal.Kind },
-		func(k backtest.Kind) Group { return Group{Name: k.String()} })
+	out.ByKind = groupBy(res.Trades, func(t *backtest.Trade) structure.Kind { return t.Signal.Kind },
+		func(k structure.Kind) Group { return Group{Name: k.String()} })
 	out.ByExit = groupBy(res.Trades, func(t *backtest.Trade) backtest.Purpose { return t.Exit },
-		func(p backtest.Purpose) Group { return Group{Name: p.String(), Text: r.lang.Of(p.Text())} })
+		func(p backtest.Purpose) Group { return Group{Name: p.String(), Text: r.lang.Of(p.Describe())} })
 	out.BySymbol = groupBy(res.Trades, func(t *backtest.Trade) int { return t.Feed },
 		func(feed int) Group { return Group{Name: res.Symbols[feed].Name} })
 	return nil
@@ -60,14 +61,14 @@ func (r *run) describe(p *backtest.Position, exit string) Trade {
 		Withdrawn: p.Withdrawn, Broken: p.Broken,
 		EntryBar: p.EntryBar, EntryTime: r.formatTime(p.EntryTime), EntryPrice: Number(p.EntryPrice),
 		ExitBar: p.ExitBar, ExitTime: r.formatTime(p.ExitTime), ExitPrice: Number(p.ExitPrice), Exit: exit,
-		Quantity: exact(p.Quantity), Gross: exact(p.Gross), Slippage: exact(p.Slippage), Fees: exact(p.Fees), Net: exact(p.Net),
+		Quantity: jsonNumber(p.Quantity), Gross: jsonNumber(p.Gross), Slippage: jsonNumber(p.Slippage), Fees: jsonNumber(p.Fees), Net: jsonNumber(p.Net),
 		Return: Number(p.Return()),
 	}
 }
 
 func (r *run) counts(counts []backtest.Count) (out []Count) {
 	for _, c := range counts {
-		out = append(out, Count{c.Reason.String(), r.lang.Of(c.Reason.Text()), c.N})
+		out = append(out, Count{c.Reason.String(), r.lang.Of(c.Reason.Describe()), c.N})
 	}
 	return out
 }
@@ -83,7 +84,7 @@ func groupBy[K cmp.Ordered](trades []backtest.Trade, key func(*backtest.Trade) K
 	}
 	for _, k := range slices.Sorted(maps.Keys(tallies)) {
 		g, t := named(k), tallies[k]
-		g.Trades, g.WinRate, g.PerTrade, g.Net = t.count, t.winRate(), t.perTrade(), exact(t.net)
+		g.Trades, g.WinRate, g.PerTrade, g.Net = t.count, t.winRate(), t.perTrade(), jsonNumber(t.net)
 		groups = append(groups, g)
 	}
 	return groups

@@ -1,33 +1,23 @@
-// Package fixed is exact decimal arithmetic without allocation, for the work done on every fill.
-//
-// A multiplication and rounding in shopspring/decimal costs more than a backtest may spend on ten
-// bars. That library still parses and prints these numbers, and recomputes every account.
-package fixed
+package exact
 
 import (
 	"math"
 	"math/bits"
 )
 
-// Places is the number of decimal places that a Decimal keeps.
-const Places = 8
-
-// MaxFactor bounds the second operand of a multiplication, and a step: prices, rates and ticks.
-const MaxFactor = 9e10
+// maxPlaces is the number of decimal places that a Decimal keeps.
+const maxPlaces = 8
 
 const one = 100_000_000
 
 var powersOfTen = [...]uint64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
 // Decimal is a number with eight decimal places and up to thirty digits before the point. Equal
-// numbers compare equal with ==, and the zero value is 0.
+// numbers compare equal with ==, and the zero value is 0. In JSON it is a number.
 type Decimal struct {
 	hi int64 // with lo, a 128-bit count of hundred-millionths
 	lo uint64
 }
-
-// One is the number 1.
-var One = Decimal{lo: one}
 
 func fromUnits(n int64) Decimal { return Decimal{n >> 63, uint64(n)} }
 
@@ -112,23 +102,28 @@ func Max(a, b Decimal) Decimal {
 	return a
 }
 
-// Mul returns d × factor, rounded half away from zero. factor must not exceed MaxFactor.
-func (d Decimal) Mul(factor Decimal) Decimal { return d.MulRound(factor, Places) }
+// Mul returns d × factor, rounded half away from zero.
+func (d Decimal) Mul(factor Decimal) Decimal { return d.MulRound(factor, maxPlaces) }
 
-// MulRound is Mul rounded, once, to the given number of decimal places.
+// MulRound is Mul rounded, once, to the given number of decimal places, from 0 to 8.
 func (d Decimal) MulRound(factor Decimal, places int) Decimal {
 	if factor.hi < 0 {
 		d, factor = d.Neg(), factor.Neg()
 	}
 	if factor.hi != 0 {
-		panic("fixed: factor out of range")
+		return d.mulLarge(factor, places)
 	}
-	dropped := powersOfTen[Places-places]
+	dropped := powersOfTen[maxPlaces-places]
 	product := d.times(factor.lo, one*dropped)
 	if dropped == 1 {
 		return product
 	}
 	return product.times(dropped, 1)
+}
+
+// mulLarge is MulRound for a factor beyond 1.8e11, which no price or rate is.
+func (d Decimal) mulLarge(factor Decimal, places int) Decimal {
+	return fromBig(d.Big().Mul(factor.Big()).Round(int32(places)))
 }
 
 // times returns d × numerator ÷ denominator, rounded half away from zero.
@@ -163,6 +158,8 @@ func (d Decimal) times(numerator, denominator uint64) Decimal {
 // Floor returns the greatest multiple of step that is not above d. A step of 0 changes nothing.
 func (d Decimal) Floor(step Decimal) Decimal {
 	switch {
+	case step.hi != 0:
+		return d.floorLarge(step.Abs())
 	case step.lo == 0:
 		return d
 	case d.hi == 0:
@@ -173,13 +170,25 @@ func (d Decimal) Floor(step Decimal) Decimal {
 	return d.Sub(Decimal{0, bits.Rem64(uint64(d.hi), d.lo, step.lo)})
 }
 
+// floorLarge is Floor for a step of any size above zero.
+func (d Decimal) floorLarge(step Decimal) Decimal {
+	rest := fromBig(d.Big().Mod(step.Big()))
+	if rest.hi < 0 {
+		rest = rest.Add(step)
+	}
+	return d.Sub(rest)
+}
+
 // Ceil returns the least multiple of step that is not below d. A step of 0 changes nothing.
 func (d Decimal) Ceil(step Decimal) Decimal {
-	if step.lo == 0 {
+	if step.IsZero() {
 		return d
 	}
-	return d.Add(Decimal{0, step.lo - 1}).Floor(step)
+	return d.Add(step.Abs().Sub(Decimal{lo: 1})).Floor(step)
 }
 
 // Nearest returns the multiple of step nearest to d, the greater of two that are as near.
-func (d Decimal) Nearest(step Decimal) Decimal { return d.Add(Decimal{0, step.lo / 2}).Floor(step) }
+func (d Decimal) Nearest(step Decimal) Decimal {
+	size := step.Abs()
+	return d.Add(Decimal{size.hi >> 1, uint64(size.hi)<<63 | size.lo>>1}).Floor(step)
+}

@@ -1,4 +1,4 @@
-package fixed
+package exact
 
 import (
 	"encoding/json"
@@ -20,7 +20,7 @@ func anyDecimal(t *rapid.T, label string, mostBits int) Decimal {
 
 func TestArithmeticAgreesWithArbitraryPrecision(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		a, b, places := anyDecimal(t, "a", 88), anyDecimal(t, "b", 63), rapid.IntRange(0, Places).Draw(t, "places")
+		a, b, places := anyDecimal(t, "a", 88), anyDecimal(t, "b", 63), rapid.IntRange(0, maxPlaces).Draw(t, "places")
 		step := b.Abs().Add(Decimal{0, 1})
 		below := a.Big().Sub(a.Big().Mod(step.Big()).Add(step.Big()).Mod(step.Big()))
 		for name, holds := range map[string]bool{
@@ -37,6 +37,25 @@ func TestArithmeticAgreesWithArbitraryPrecision(t *testing.T) {
 			if !holds {
 				t.Fatalf("the %s of %s and %s is wrong", name, a, b)
 			}
+		}
+	})
+}
+
+func TestLargeFactorsAndStepsAgreeWithArbitraryPrecision(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		a, b := anyDecimal(t, "a", 70), anyDecimal(t, "b", 76)
+		if got := a.Mul(b); !got.Big().Equal(a.Big().Mul(b.Big()).Round(maxPlaces)) {
+			t.Fatalf("%s × %s is not %s", a, b, got)
+		}
+		if b.IsZero() {
+			return
+		}
+		below, above, nearest, size := a.Floor(b), a.Ceil(b), a.Nearest(b), b.Abs()
+		if !below.Big().Mod(b.Big()).IsZero() || a.Less(below) || !a.Sub(below).Less(size) || above != a.Neg().Floor(b).Neg() {
+			t.Fatalf("in steps of %s, %s does not lie from %s to %s", b, a, below, above)
+		}
+		if want := map[bool]Decimal{true: below, false: above}[a.Sub(below).Less(above.Sub(a))]; nearest != want {
+			t.Fatalf("in steps of %s, %s is nearest to %s, not %s", b, a, want, nearest)
 		}
 	})
 }

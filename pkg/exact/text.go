@@ -1,7 +1,8 @@
-package fixed
+package exact
 
 import (
 	"encoding/binary"
+	"math"
 	"math/big"
 	"strings"
 
@@ -17,33 +18,33 @@ const (
 )
 
 // Parse reads a number such as 1000000, 0.025 or 1e6. It refuses one that it cannot hold exactly.
-func Parse(text string) (Decimal, error) { return ParseShifted(text, 0) }
-
-// ParseShifted is Parse for a number that is then multiplied by ten to the power of shift.
-func ParseShifted(text string, shift int32) (Decimal, error) {
+func Parse(text string) (Decimal, error) {
 	number, err := decimal.NewFromString(strings.ReplaceAll(strings.TrimSpace(text), "_", ""))
 	// The exponent is checked first, because 1e999999999 would take hours to spell out.
 	if err != nil || len(text) > maxTextBytes || number.Exponent() > maxTextBytes || number.Exponent() < -maxTextBytes {
 		return Decimal{}, msg.Errorf("%q is not a number", text)
 	}
-	units := number.Shift(shift + Places)
+	units := number.Shift(maxPlaces)
 	if !units.IsInteger() {
 		return Decimal{}, msg.Errorf("%q is finer than the eight decimal places that money is kept in; round it", text)
 	}
-	if !units.Abs().LessThan(decimal.New(1, maxDigits+Places)) {
+	if !units.Abs().LessThan(decimal.New(1, maxDigits+maxPlaces)) {
 		return Decimal{}, msg.Errorf("%q is too large", text)
 	}
-	var raw [binaryBytes]byte
-	units.Abs().BigInt().FillBytes(raw[:])
-	var d Decimal
-	err = d.UnmarshalBinary(raw[:])
-	if units.IsNegative() {
-		d = d.Neg()
-	}
-	return d, err
+	return fromBig(number), nil
 }
 
-// MustParse is Parse for constants.
+// fromBig converts a number that a Decimal can hold.
+func fromBig(number decimal.Decimal) Decimal {
+	units := number.Shift(maxPlaces).Abs().BigInt()
+	d := Decimal{new(big.Int).Rsh(units, 64).Int64(), new(big.Int).And(units, new(big.Int).SetUint64(math.MaxUint64)).Uint64()}
+	if number.IsNegative() {
+		return d.Neg()
+	}
+	return d
+}
+
+// MustParse is Parse for constants. It panics on an error.
 func MustParse(text string) Decimal {
 	d, err := Parse(text)
 	if err != nil {
@@ -52,14 +53,14 @@ func MustParse(text string) Decimal {
 	return d
 }
 
-// Big returns d in arbitrary precision.
+// Big returns d in arbitrary precision, for division and whatever else this package lacks.
 func (d Decimal) Big() decimal.Decimal {
 	if d.hi == int64(d.lo)>>63 {
-		return decimal.New(int64(d.lo), -Places)
+		return decimal.New(int64(d.lo), -maxPlaces)
 	}
 	units := big.NewInt(d.hi)
 	units.Lsh(units, 64).Add(units, new(big.Int).SetUint64(d.lo))
-	return decimal.NewFromBigInt(units, -Places)
+	return decimal.NewFromBigInt(units, -maxPlaces)
 }
 
 // String returns d without an exponent or trailing zeros.
