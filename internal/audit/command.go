@@ -82,7 +82,7 @@ func (c Command) identity() string {
 // crash is a run that ended with a failing exit status.
 type crash struct{ error }
 
-func (c crash) Localize(lang msg.Lang) string { return lang.Of(c.error) }
+func (c crash) Localize(lang string) string { return msg.Lang(lang).Of(c.error) }
 
 // run returns what the command prints for a file.
 func (c Command) run(ctx context.Context, file string, limit time.Duration) ([]byte, error) {

@@ -32,7 +32,7 @@ func newProgram(o Options, dir string, s *data.Series) *program {
 	o.Series = s
 	return &program{o, dir, sync.OnceValues(func() (lines csvLines, err error) {
 		var text bytes.Buffer
-		err = data.Write(&text, s, data.CSV)
+		err = data.Write(&text, data.CSV, s)
 		lines.text = text.Bytes()
 		end := 0
 		for line := range bytes.Lines(lines.text) {

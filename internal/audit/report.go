@@ -127,10 +127,12 @@ func (f findings) fault(lives history, runs func(*life) (before, after int)) Fau
 	return Fault{len(lives), &Example{first.action.String(), f.moment(first.bar), f.moment(before - 1), f.moment(after - 1), nil}}
 }
 
-func (m Moment) String() string { return m.Localize(msg.English) }
+func (m Moment) String() string { return m.Localize("en") }
 
 // Localize implements msg.Localizer.
-func (m Moment) Localize(l msg.Lang) string { return l.Sprintf("%s (bar %d)", m.Time, m.Bar) }
+func (m Moment) Localize(lang string) string {
+	return msg.Lang(lang).Sprintf("%s (bar %d)", m.Time, m.Bar)
+}
 
 func (f findings) add(to *[]verify.Finding, id string, text msg.Text) {
 	*to = append(*to, verify.Finding{ID: id, Text: f.Lang.Of(text)})

@@ -174,11 +174,12 @@ type Error struct {
 	Cause    error
 }
 
-func (e *Error) Error() string { return e.Localize(msg.English) }
+func (e *Error) Error() string { return e.Localize("en") }
 func (e *Error) Unwrap() error { return e.Cause }
 
 // Localize implements [msg.Localizer].
-func (e *Error) Localize(l msg.Lang) string {
+func (e *Error) Localize(lang string) string {
+	l := msg.Lang(lang)
 	switch {
 	case e.Line == 0:
 		return e.File + ": " + l.Of(e.Cause)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/chanlun-go/chanlun/pkg/data"
@@ -33,7 +34,7 @@ func TestAnHonestGoStrategyIsNotAccused(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !r.Detail.Evidence.Causal || r.Verdict == verify.Invalid {
+	if !slices.ContainsFunc(r.Preconditions, func(g verify.Gate) bool { return g.ID == "causal" && g.Passed }) || r.Verdict == verify.Invalid {
 		t.Errorf("got %s, with %v", r.Verdict, r.Risks)
 	}
 }

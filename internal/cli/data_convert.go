@@ -161,7 +161,7 @@ func (a *app) writeBars(all ...*data.Series) error {
 		a.note(msg.New("The times are those of each bar's open, which CSV does not record; read it with data.label: open."))
 	}
 	if a.barsToStdout() {
-		return data.WriteAll(a.stdout, all, data.CSV)
+		return data.Write(a.stdout, data.CSV, all...)
 	}
 	if err := data.WriteFile(a.out, all...); err != nil {
 		return err

@@ -143,9 +143,7 @@ func (d *drill) runAll(ctx context.Context, prefix string) error {
 }
 
 func backtestFills(in *Input) (fills []paper.Fill, err error) {
-	options := in.Spec.DataOptions()
-	options.Adjusted = paper.Adjustment(options.Adjusted, in.Series.Adjustment)
-	series, err := data.Adjust(in.Series, options)
+	series, err := data.Adjust(in.Series, in.Spec.DataOptions())
 	if err != nil {
 		return nil, err
 	}

@@ -125,7 +125,7 @@ func signalColumns() []column {
 
 // addRules adds a column for each of the spec's rules, as it reads when a signal is first seen.
 func (m *Maker) addRules() error {
-	src := m.spec.Strategy.Source
+	src := m.spec.Strategy
 	for i, rule := range [][2]string{
 		{"enter_long", src.EnterLong}, {"enter_short", src.EnterShort}, {"exit_long", src.ExitLong}, {"exit_short", src.ExitShort},
 	} {

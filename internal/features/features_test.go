@@ -117,7 +117,7 @@ func TestRowsOnAKnownChart(t *testing.T) {
 		c.High, c.Low, c.Volume = append(c.High, mid+0.5), append(c.Low, mid-0.5), append(c.Volume, 1e9)
 	}
 	c.High[9], c.Low[9] = 111.1, 111.1
-	calendar, _ := data.NewCalendar("cn-stock", "sh600000", data.DefaultCalendarOptions())
+	calendar, _ := data.NewCalendar(data.Options{Market: "cn-stock", Symbol: "sh600000"})
 	bars, err := data.New(data.Info{Symbol: "sh600000", Calendar: calendar}, c)
 	if err != nil {
 		t.Fatal(err)

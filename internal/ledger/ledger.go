@@ -76,7 +76,7 @@ func (l *Ledger) Record(ctx context.Context, trials ...verify.Trial) (verify.Tal
 			if err != nil {
 				return err
 			}
-			_, err = statement.ExecContext(ctx, t.ID, t.Symbols, string(settings), now, t.SawHeldOut, t.Trades, stored(t.NetReturn), stored(t.Sharpe))
+			_, err = statement.ExecContext(ctx, t.ID, t.Symbols, string(settings), now, t.SawOutOfSample, t.Trades, stored(t.NetReturn), stored(t.Sharpe))
 			if err != nil {
 				return err
 			}
@@ -102,7 +102,7 @@ func Tally(entries []Entry, trials ...verify.Trial) verify.Tally {
 		add(e.ID, e.Looks > 0)
 	}
 	for _, t := range trials {
-		add(t.ID, t.SawHeldOut)
+		add(t.ID, t.SawOutOfSample)
 	}
 	return verify.Tally{Trials: len(all), Looks: len(seen)}
 }

@@ -18,7 +18,7 @@ import (
 
 func trial(length string, sawHeldOut bool) verify.Trial {
 	return verify.Trial{
-		ID: length, Symbols: "demo", SawHeldOut: sawHeldOut, Trades: 7, NetReturn: 0.25, Sharpe: verify.Number(math.NaN()),
+		ID: length, Symbols: "demo", SawOutOfSample: sawHeldOut, Trades: 7, NetReturn: 0.25, Sharpe: verify.Number(math.NaN()),
 		Settings: map[string]string{"structure.stroke.length": length, "strategy.enter_long": `level("1d"); DROP TABLE trials`},
 	}
 }

@@ -20,9 +20,10 @@ const (
 	Chinese Lang = "zh"
 )
 
-// Localizer is a value that can describe itself in any [Lang].
+// Localizer is a value that can describe itself in any [Lang]. The language is a plain string, so that
+// public types can have the method and their users can call it.
 type Localizer interface {
-	Localize(Lang) string
+	Localize(lang string) string
 }
 
 // Text is a sentence not yet put into a language. Its String is the English form.
@@ -39,14 +40,14 @@ func New(format string, args ...any) Text {
 	return Text{format, args}
 }
 
-func (t Text) String() string { return t.Localize(English) }
+func (t Text) String() string { return English.Of(t) }
 
 // IsZero reports whether t says nothing.
 func (t Text) IsZero() bool { return t.format == "" }
 
-// Localize returns the sentence in l.
-func (t Text) Localize(l Lang) string {
-	args := make([]any, len(t.args))
+// Localize returns the sentence in lang.
+func (t Text) Localize(lang string) string {
+	l, args := Lang(lang), make([]any, len(t.args))
 	for i, arg := range t.args {
 		switch arg.(type) {
 		case Localizer, error:
@@ -60,7 +61,7 @@ func (t Text) Localize(l Lang) string {
 
 // Sprintf returns a message in l straight away.
 func (l Lang) Sprintf(format string, args ...any) string {
-	return New(format, args...).Localize(l)
+	return New(format, args...).Localize(string(l))
 }
 
 // Of returns v in l where it can be translated, and as fmt.Sprint prints it otherwise.
@@ -69,12 +70,12 @@ func (l Lang) Of(v any) string {
 	case nil:
 		return ""
 	case Localizer:
-		return v.Localize(l)
+		return v.Localize(string(l))
 	case *fs.PathError:
 		return v.Path + ": " + l.Of(v.Err)
 	case interface{ Unwrap() []error }:
 		if parts := v.Unwrap(); len(parts) > 0 && errors.Join(parts...).Error() == fmt.Sprint(v) {
-			return list[error]{parts, New("\n")}.Localize(l)
+			return list[error]{parts, New("\n")}.Localize(string(l))
 		}
 	case error:
 		if l == Chinese && errors.Unwrap(v) == nil {
@@ -99,9 +100,9 @@ type textError struct {
 	plain error
 }
 
-func (e *textError) Error() string          { return e.text.String() }
-func (e *textError) Localize(l Lang) string { return e.text.Localize(l) }
-func (e *textError) Unwrap() error          { return e.plain }
+func (e *textError) Error() string               { return e.text.String() }
+func (e *textError) Localize(lang string) string { return e.text.Localize(lang) }
+func (e *textError) Unwrap() error               { return e.plain }
 
 // Join returns the items, which may be messages or plain values, as a list with commas.
 func Join[T any](items []T) Text {
@@ -113,12 +114,12 @@ type list[T any] struct {
 	separator Text
 }
 
-func (s list[T]) String() string { return s.Localize(English) }
+func (s list[T]) String() string { return English.Of(s) }
 
-func (s list[T]) Localize(l Lang) string {
-	words := make([]string, len(s.items))
+func (s list[T]) Localize(lang string) string {
+	l, words := Lang(lang), make([]string, len(s.items))
 	for i, item := range s.items {
 		words[i] = l.Of(item)
 	}
-	return strings.Join(words, s.separator.Localize(l))
+	return strings.Join(words, l.Of(s.separator))
 }

@@ -68,8 +68,8 @@ func equity(lang msg.Lang, r *verify.Report) *drawing.Curves {
 	d := r.Detail
 	curves := curvesOf(lang, d.Equity, d.Benchmark)
 	curves.Time = drawing.WallClock(d.Days, d.Drawn[0].Location)
-	if r.OutOfSample != nil && d.HeldOutFrom < len(d.Days) {
-		curves.ShadeFrom, curves.ShadeLabel = d.HeldOutFrom, lang.Sprintf("Out of sample")
+	if r.OutOfSample != nil && d.OutOfSampleFrom < len(d.Days) {
+		curves.ShadeFrom, curves.ShadeLabel = d.OutOfSampleFrom, lang.Sprintf("Out of sample")
 	}
 	return curves
 }

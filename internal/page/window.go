@@ -41,7 +41,7 @@ func (c Chart) window(bars int) *window {
 
 // note says how the chart differs from the file that it was drawn from.
 func (w *window) note(lang msg.Lang, adjusted bool) (note string) {
-	add := func(text msg.Text) { note += text.Localize(lang) + " " }
+	add := func(text msg.Text) { note += lang.Of(text) + " " }
 	if s := w.Series; w.end-w.first < s.Len() {
 		add(msg.New("To keep this page small enough to send, it shows %s of %s bars, from %s to %s. The structure and every figure were computed from the first bar.",
 			figure.Count(w.end-w.first), figure.Count(s.Len()), s.FormatTime(s.Time[w.first]), s.FormatTime(s.Time[w.end-1])))

@@ -81,7 +81,7 @@ func words(lang msg.Lang) map[string]string {
 	}
 	said := make(map[string]string, len(texts))
 	for key, text := range texts {
-		said[key] = text.Localize(lang)
+		said[key] = lang.Of(text)
 	}
 	return said
 }
@@ -106,7 +106,7 @@ var kindNames = map[structure.Kind][2]msg.Text{
 
 func kindTerm(lang msg.Lang, kind structure.Kind) term {
 	names := kindNames[kind]
-	return term{ID: kind.String(), Text: names[0].Localize(lang), Short: names[1].Localize(lang)}
+	return term{ID: kind.String(), Text: lang.Of(names[0]), Short: lang.Of(names[1])}
 }
 
 func tierTerm(lang msg.Lang, tier structure.Tier) term {
@@ -122,7 +122,7 @@ func tierTerm(lang msg.Lang, tier structure.Tier) term {
 	if tier&structure.Upgraded != 0 {
 		text = msg.New("%s, raised a level", text)
 	}
-	return term{ID: tier.String(), Text: text.Localize(lang)}
+	return term{ID: tier.String(), Text: lang.Of(text)}
 }
 
 func trendTerm(lang msg.Lang, trending, up bool) term {

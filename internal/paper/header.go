@@ -83,21 +83,13 @@ func (h *Header) ParseSpec(sets ...string) (*spec.Spec, error) {
 // Describe returns what the journal's bars are, and the options under which they are adjusted.
 func (h *Header) Describe(s *spec.Spec) (info data.Info, o data.Options, err error) {
 	o = s.DataOptions()
-	o.Adjusted = Adjustment(o.Adjusted, h.Adjustment)
+	o.Symbol = h.Session.Symbol
 	info = data.Info{
 		Symbol: h.Session.Symbol, File: h.File, Period: h.Session.Period, Location: barfile.LoadZone(h.Session.Timezone),
 		Label: h.Session.Label, HasVolume: h.Session.HasVolume, Adjustment: h.Adjustment, Synthetic: h.Synthetic,
 	}
-	info.Calendar, err = data.NewCalendar(o.Market, info.Symbol, o.CalendarOptions)
+	info.Calendar, err = data.NewCalendar(o)
 	return info, o, err
-}
-
-// Adjustment lets what bars say of their prices count where the spec says nothing.
-func Adjustment(inSpec, inBars data.Adjustment) data.Adjustment {
-	if inSpec == "" || inSpec == data.UnknownAdjustment {
-		return cmp.Or(inBars, inSpec)
-	}
-	return inSpec
 }
 
 var (

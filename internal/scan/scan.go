@@ -13,6 +13,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/listing"
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/rules"
 	"github.com/chanlun-go/chanlun/internal/sheet"
 	"github.com/chanlun-go/chanlun/internal/trace"
 	"github.com/chanlun-go/chanlun/internal/universe"
@@ -117,7 +118,7 @@ type scanner struct {
 
 // Run scans the spec's data. Unreadable and stale files are named in the result while the rest finish.
 func Run(ctx context.Context, s *spec.Spec, o Options) (*Result, error) {
-	if s.Strategy.Empty() {
+	if rules.Source(s.Strategy.Expressions).Empty() {
 		return nil, msg.Errorf("there are no rules to scan for; give strategy.enter_long in the spec, or add --set strategy.enter_long=buy")
 	}
 	if o.Since != "" {

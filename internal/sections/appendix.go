@@ -34,7 +34,7 @@ func (w writer) appendix() {
 		w.groups(w.more("symbols", w.tr("Trades by symbol")), w.tr("Symbol"), w.BySymbol, nil)
 	}
 	t := w.more("settings", w.tr("Every setting in force")).Table(w.tr("Key"), w.tr("Origin"), w.tr("Stated at"), w.tr("Value"))
-	for _, rule := range w.Settings {
+	for _, rule := range w.Rules {
 		if rule.Value != "" {
 			t.Add(rule.Key, w.name(string(rule.Origin)), rule.Place(), rule.Value)
 		}

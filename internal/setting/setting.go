@@ -25,11 +25,11 @@ func Invalid(key, format string, args ...any) error {
 	return &Error{key, msg.Errorf(format, args...)}
 }
 
-func (e *Error) Error() string { return e.Localize(msg.English) }
+func (e *Error) Error() string { return e.Localize("en") }
 func (e *Error) Unwrap() error { return e.Cause }
 
 // Localize implements [msg.Localizer].
-func (e *Error) Localize(l msg.Lang) string { return e.Key + ": " + l.Of(e.Cause) }
+func (e *Error) Localize(lang string) string { return e.Key + ": " + msg.Lang(lang).Of(e.Cause) }
 
 // CheckChoices returns an error for the first enum in section, at any depth, that is not one of its
 // choices. prefix is the section's own key. An enum may be empty only if its json tag has omitempty.

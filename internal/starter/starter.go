@@ -77,7 +77,7 @@ func Demo(market string) (bars *data.Series, file []byte, err error) {
 		return nil, nil, err
 	}
 	var content bytes.Buffer
-	err = data.Write(&content, bars, data.Parquet)
+	err = data.Write(&content, data.Parquet, bars)
 	return bars, content.Bytes(), err
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/stats"
+	"github.com/chanlun-go/chanlun/internal/verdict"
 	"github.com/chanlun-go/chanlun/pkg/verify"
 )
 
@@ -42,7 +43,7 @@ func (r *run) mostShuffles() int {
 func (r *run) otherGatesPass() bool {
 	e := r.evidence
 	e.Chance = 0
-	return verify.Judge(e, "").Verdict == verify.Supported
+	return verdict.Judge(e, "").Verdict == verdict.Supported
 }
 
 // testChance repeats the whole sweep, choice included, on shuffled bars. The larger p of that and of
@@ -50,7 +51,7 @@ func (r *run) otherGatesPass() bool {
 func (r *run) testChance() error {
 	chance, observed := &r.report.Chance, r.scores[r.report.Chosen].Whole
 	chance.P, chance.Shuffled = undefined, verify.Test{Observed: undefined, Median: undefined, P: undefined}
-	if r.evidence.Chance = undefined; math.IsNaN(observed) {
+	if r.evidence.Chance = math.NaN(); math.IsNaN(observed) {
 		return nil
 	}
 	most := r.mostShuffles()
@@ -83,7 +84,7 @@ func (r *run) testChance() error {
 		r.fact("timing-spa", "Against holding each trial's mean exposure, allowing for the search, p is %s by Hansen's test. With separate accounts it takes the place of random entries.", figure.Fixed(second, 3))
 	}
 	chance.P = max(chance.Shuffled.P, second)
-	r.evidence.Chance = chance.P
+	r.evidence.Chance = float64(chance.P)
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/parallel"
+	"github.com/chanlun-go/chanlun/internal/verdict"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 	"github.com/chanlun-go/chanlun/pkg/verify"
@@ -15,7 +16,7 @@ import (
 // checked is what a backtest's checks found on one book.
 type checked struct {
 	symbol        string
-	evidence      verify.Evidence
+	evidence      verdict.Evidence
 	findings      verify.Findings
 	randomEntries verify.Test
 	setupDays     []int // the sweep's days on which a setup began
@@ -76,7 +77,7 @@ func (r *run) check(e *entry, oneOfSeveral bool) (checked, error) {
 		r.evidence.SelfCheckFailed = true
 		r.risk("trial-differs", "The chosen trial ended at %s in the sweep and at %s as a backtest. A worker or chanlun itself is at fault; please report it.", own, report.Metrics.FinalEquity)
 	}
-	return checked{b.drawn[0].Symbol, report.Detail.Evidence, report.Findings, report.Chance.RandomEntries, r.setupDays(report.Detail.Result.Trades)}, nil
+	return checked{b.drawn[0].Symbol, evidenceOf(report), report.Findings, report.Chance.RandomEntries, r.setupDays(report.Detail.Result.Trades)}, nil
 }
 
 func (r *run) setupDays(trades []backtest.Trade) (days []int) {

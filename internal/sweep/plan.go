@@ -12,6 +12,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/job"
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/rules"
 )
 
 // Work is counted in bars times runs. How it is cut into tasks depends on the input alone, never on
@@ -70,13 +71,15 @@ func (r *run) groups(d *dataset, most int) (groups []group, err error) {
 	return groups, nil
 }
 
-func (c *candidate) signalsKey() string { return fmt.Sprint(c.spec.Strategy.Source) }
+func (c *candidate) signalsKey() string {
+	return fmt.Sprint(c.spec.Strategy.PointsOn, c.spec.Strategy.Confirm, c.spec.Strategy.Expressions)
+}
 
 func (r *run) newGroup(trials []int, severalBooks bool) (group, error) {
 	g, list := group{trials, []*job.Input{nil}}, make([]settings, len(trials))
 	for k, i := range trials {
 		s := r.grid[i].spec
-		list[k] = settings{s.Recording(), s.Strategy.Source, s.Trading()}
+		list[k] = settings{s.Recording(), rules.Source(s.Strategy.Expressions), s.Trading()}
 		if list[k].Trading.Market.TradeOn = ""; severalBooks { // the bars to trade on are in the book
 			list[k].Trading.Market.Symbol, list[k].Trading.Market.Listed = "", ""
 		}

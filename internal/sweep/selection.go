@@ -9,6 +9,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/measure"
 	"github.com/chanlun-go/chanlun/internal/stats"
 	"github.com/chanlun-go/chanlun/internal/universe"
+	"github.com/chanlun-go/chanlun/internal/verdict"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/verify"
 )
@@ -49,13 +50,13 @@ func (r *run) tabulate() error {
 	for _, info := range d.infos() {
 		out.Data.Symbols = append(out.Data.Symbols, info.Symbol)
 	}
-	r.evidence.HeldOutReturn = undefined
+	r.evidence.HeldOutReturn = math.NaN()
 	if held := (stats.Span{From: r.heldOut, To: r.days.Len()}); held.From < held.To {
 		out.OutOfSample = &Part{
 			chosen.Trades - chosen.InSampleTrades, verify.Number(stats.Compound(chosen.returns[held.From:])),
 			verify.Number(stats.Sharpe(chosen.timing(nil, held), r.days.PerYear)),
 		}
-		r.evidence.HeldOutReturn = out.OutOfSample.NetReturn
+		r.evidence.HeldOutReturn = float64(out.OutOfSample.NetReturn)
 	}
 	if out.Trials[out.Chosen].InSample.TimingSharpe.Defined() {
 		r.fact("selection", "The trial was chosen by its timing Sharpe up to %s, and by nothing later.", r.date(r.heldOut-1))
@@ -90,16 +91,18 @@ func (r *run) countTrials() error {
 			name = "--each-symbol" // another strategy than the same rules on shared cash
 		}
 		for _, i := range d.trials {
-			t, m := verify.NewTrial(r.grid[i].spec, infos, name), r.report.Trials[i].Metrics
-			t.SawHeldOut, t.Trades, t.NetReturn, t.Sharpe = r.report.OutOfSample != nil, m.Trades, m.NetReturn, m.TimingSharpe
-			trials[i] = t
+			t, m := verdict.NewTrial(r.grid[i].spec, infos, name), r.report.Trials[i].Metrics
+			trials[i] = verify.Trial{
+				ID: t.ID, Settings: t.Settings, Symbols: t.Symbols,
+				SawOutOfSample: r.report.OutOfSample != nil, Trades: m.Trades, NetReturn: m.NetReturn, Sharpe: m.TimingSharpe,
+			}
 			choices[strings.Join(slices.DeleteFunc(slices.Clone(r.grid[i].sets), func(set string) bool {
 				key, _, _ := strings.Cut(set, "=")
 				return isCost(key)
 			}), "\n")] = true
 		}
 	}
-	tally := r.report.CountTrials(r.ctx, r.Ledger, r.Spec.Validation.Trials, string(r.Lang), trials...)
+	tally := r.tally(trials)
 	// The ledger does not tell sizes or markets apart, but a choice among them is a search too.
 	r.evidence.Trials = max(tally.Trials, len(choices)+r.Spec.Validation.Trials)
 	r.report.TrialsCounted, r.report.HeldOutLooks = r.evidence.Trials, tally.Looks
@@ -113,11 +116,10 @@ func (r *run) countTrials() error {
 func (r *run) walkForward() error {
 	out, n := &r.report.WalkForward, r.days.Len()
 	*out = WalkForward{Folds: []Fold{}, NetReturn: undefined, BuyAndHold: undefined, TimingSharpe: verify.Interval{Value: undefined, Low: undefined, High: undefined}}
-	defer func() { r.evidence.TimingSharpe = out.TimingSharpe }()
-	r.evidence.Years = verify.Number(r.days.Years(0, n))
+	r.evidence.Years = r.days.Years(0, n)
 	test := n * 3 / 5 / r.Folds
 	if test < minFoldDays {
-		r.evidence.HeldOutReturn = undefined
+		r.evidence.HeldOutReturn = math.NaN()
 		r.risk("no-walk-forward", "The walk-forward test did not run: %d days are too few for %d folds. Use more bars, or fewer with --folds.", n, r.Folds)
 		return nil
 	}
@@ -142,7 +144,7 @@ func (r *run) walkForward() error {
 	resampled, err := r.bootstrap().Returns(r.ctx, timing, r.days.PerYear)
 	interval := stats.Central(resampled.Sharpe, 0.9)
 	out.TimingSharpe = verify.Interval{Value: verify.Number(stats.Sharpe(timing, r.days.PerYear)), Low: verify.Number(interval.Low), High: verify.Number(interval.High)}
-	r.evidence.HeldOutReturn = min(r.evidence.HeldOutReturn, out.NetReturn)
+	r.evidence.HeldOutReturn = min(r.evidence.HeldOutReturn, float64(out.NetReturn))
 	r.fact("walk-forward", "Choosing afresh before each of %d test periods, on earlier days only, made %s. The out-of-sample gate takes the lower of that and the chosen trial's own.", r.Folds, figure.Change(out.NetReturn))
 	r.assume("walk-forward-switch", "Where the walk-forward choice changes, the new trial's positions are taken over at no cost.")
 	return err
@@ -182,14 +184,14 @@ func (r *run) timingColumns() [][]float64 {
 // weighSelection asks how much of the chosen trial's result comes from having chosen it.
 func (r *run) weighSelection() error {
 	out, n := r.report, r.days.Len()
-	out.PBO, out.DeflatedSharpe, r.evidence.DeflatedSharpe = undefined, undefined, undefined
+	out.PBO, out.DeflatedSharpe, r.evidence.DeflatedSharpe = undefined, undefined, math.NaN()
 	if n < minDays {
 		r.risk("no-statistics", "The deflated Sharpe, the probability of overfitting and the test against the benchmark need %d trading days, and there are %d.", minDays, n)
 		return nil
 	}
 	timing := r.timingColumns()
 	out.DeflatedSharpe = verify.Number(stats.MomentsOf(timing[out.Chosen]).DSR(r.evidence.Trials, 1/float64(n)))
-	r.evidence.DeflatedSharpe = out.DeflatedSharpe
+	r.evidence.DeflatedSharpe = float64(out.DeflatedSharpe)
 	overfitting, err := stats.CSCV(r.ctx, timing, pboBlocks)
 	switch out.PBO = verify.Number(overfitting.PBO); {
 	case len(timing) > 1 && !slices.ContainsFunc(timing, func(c []float64) bool { return !slices.Equal(c, timing[0]) }):

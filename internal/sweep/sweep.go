@@ -20,6 +20,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/measure"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/universe"
+	"github.com/chanlun-go/chanlun/internal/verdict"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 	"github.com/chanlun-go/chanlun/pkg/verify"
@@ -67,7 +68,7 @@ type run struct {
 	tracks    []track
 	scores    []score
 	benchmark []float64 // daily returns; nil to compare each trial with holding what it trades
-	evidence  verify.Evidence
+	evidence  verdict.Evidence
 }
 
 // Run sweeps and judges. If it is interrupted, running it again with the same Dir resumes.
@@ -91,9 +92,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 			return nil, r.Spec.Locate(err)
 		}
 	}
-	findings := r.report.Findings
-	r.report.Conclusion = verify.Judge(r.evidence, string(r.Lang))
-	r.report.Findings = findings
+	r.conclude()
 	r.keeper.Forget()
 	return r.report, nil
 }

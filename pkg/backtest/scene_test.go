@@ -67,7 +67,7 @@ func hoursOf(days ...int) (stamps []string) {
 func (s scene) feed(tb testing.TB) Feed {
 	tb.Helper()
 	c := configOf(tb, s.config)
-	calendar := noError(data.NewCalendar(c.Market.Preset, c.Market.Symbol, data.DefaultCalendarOptions()))(tb)
+	calendar := noError(data.NewCalendar(data.Options{Market: c.Market.Preset, Symbol: c.Market.Symbol}))(tb)
 	info := data.Info{Symbol: s.symbol, Calendar: calendar, Location: calendar.Location(), HasVolume: true}
 	if s.times == nil {
 		info.Period = data.Day

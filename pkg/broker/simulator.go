@@ -56,7 +56,8 @@ func (s *Simulator) Open(_ context.Context, session Session) (err error) {
 	if info.Period <= 0 || info.Location == nil {
 		return msg.Errorf("a session needs the period and the time zone of its bars")
 	}
-	if info.Calendar, err = data.NewCalendar(options.Market, info.Symbol, options.CalendarOptions); err != nil {
+	options.Symbol = info.Symbol
+	if info.Calendar, err = data.NewCalendar(options); err != nil {
 		return err
 	}
 	market, err := backtest.NewSimulator(s.spec.Trading(), info)

@@ -1,7 +1,6 @@
 package data
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -43,15 +42,15 @@ type adjusterState struct {
 
 // NewAdjuster returns an Adjuster for the bars that info describes.
 func NewAdjuster(info Info, o Options) (*Adjuster, error) {
-	a := &Adjuster{info: info, adjusted: cmp.Or(o.Adjusted, UnknownAdjustment), state: adjusterState{Factor: 1}}
-	if err := o.CalendarOptions.Validate(); err != nil {
+	a := &Adjuster{info: info, adjusted: o.AdjustmentOf(info), state: adjusterState{Factor: 1}}
+	if err := o.validateCalendar(); err != nil {
 		return nil, err
 	}
 	if o.Actions == "" {
 		return a, nil
 	}
 	if a.adjusted.applied() {
-		return nil, setting.Invalid("data.actions", "the prices are already adjusted (data.adjusted: %s), so the actions would count twice; use unadjusted prices, or remove this key", o.Adjusted)
+		return nil, setting.Invalid("data.actions", "the prices are already adjusted (data.adjusted: %s), so the actions would count twice; use unadjusted prices, or remove this key", a.adjusted)
 	}
 	var err error
 	if a.actions, err = loadActions(o.Actions, info.Symbol); err != nil {
@@ -130,9 +129,6 @@ func (b *Bar) mapPrices(f func(float64) float64) {
 	b.PreClose, b.LimitUp, b.LimitDown = f(b.PreClose), f(b.LimitUp), f(b.LimitDown)
 }
 
-// Suspects counts the bars whose PreClose was above the previous close, and so was not applied.
-func (a *Adjuster) Suspects() int { return a.state.Suspects }
-
 // MarshalBinary saves a's state.
 func (a *Adjuster) MarshalBinary() ([]byte, error) {
 	return snapshot.Seal("adjuster", adjusterFormat, a.rules(), a.state)
@@ -197,6 +193,9 @@ func Adjust(s *Series, o Options) (*Series, error) {
 	}
 	out := *s
 	out.Findings = slices.Clone(s.Findings)
+	if s.Adjustment != "" && s.Adjustment != a.adjusted {
+		out.addFinding(KindLayout, Warning, msg.New("data.adjusted is %s, and was followed, but the file says that it is %s", a.adjusted, s.Adjustment))
+	}
 	source := a.chooseSource(&out)
 	if source != "" {
 		if err := a.run(s, &out, source); err != nil {

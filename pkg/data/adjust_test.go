@@ -11,7 +11,7 @@ import (
 // stockDays completes daily A-share bars from 2024-03-04, each with one price.
 func stockDays(t testing.TB, c Columns) *Series {
 	t.Helper()
-	info := marketInfo(t, "cn-stock 600000.SH", Day, LabelClose, CalendarOptions{})
+	info := marketInfo(t, "cn-stock 600000.SH", Day, LabelClose, Options{})
 	c.Open, c.High, c.Low, c.Volume = c.Close, c.Close, c.Close, slices.Repeat([]float64{100}, len(c.Close))
 	c.Time, _ = synthTimes(info, SynthOptions{Bars: len(c.Close), Period: Day, Start: "2024-03-04"})
 	s, err := New(info, c)
@@ -21,9 +21,30 @@ func stockDays(t testing.TB, c Columns) *Series {
 	return s
 }
 
-func adjusted(t testing.TB, s *Series, o CalendarOptions) *Series {
+// A file that says that its prices are adjusted is believed by Adjust and an Adjuster, as by Load.
+func TestTheFilesWordOnAdjustmentCountsWhereTheOptionsHaveNone(t *testing.T) {
+	s := stockDays(t, Columns{Close: []float64{20, 20, 20}, PreClose: []float64{20, 10, 20}})
+	s.Adjustment = BackwardAdjusted
+	if factors := adjusted(t, s, Options{}).Factor; factors != nil {
+		t.Errorf("adjusted prices got the factors %v", factors)
+	}
+	a, err := NewAdjuster(s.Info, DefaultOptions())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range s.Len() {
+		if b, err := a.Push(s.Bar(i)); err != nil || b.Factor != 1 {
+			t.Errorf("bar %d got the factor %v, %v", i, b.Factor, err)
+		}
+	}
+	if overruled := adjusted(t, s, Options{Adjusted: Unadjusted}); !slices.Equal(overruled.Factor, []float64{1, 2, 2}) || overruled.Findings[0].Kind != KindLayout {
+		t.Errorf("overruled, it got %v and %v", overruled.Factor, overruled.Findings)
+	}
+}
+
+func adjusted(t testing.TB, s *Series, o Options) *Series {
 	t.Helper()
-	out, err := Adjust(s, Options{CalendarOptions: o})
+	out, err := Adjust(s, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,25 +70,25 @@ func TestAdjust(t *testing.T) {
 	type values = []float64
 	nan := math.NaN()
 	raw, doubled := values{20, 20, 10, 10}, values{1, 1, 2, 2}
-	actions := func(text string) CalendarOptions { return CalendarOptions{Actions: sideFile(t, text)} }
+	actions := func(text string) Options { return Options{Actions: sideFile(t, text)} }
 	for _, c := range []struct {
 		name           string
 		in             Columns
-		o              CalendarOptions
+		o              Options
 		closes, factor values
 		warnings       string
 	}{
-		{"pre_close", Columns{Close: raw, PreClose: values{nan, 20, 10, 10}}, CalendarOptions{}, raw, doubled, ""},
-		{"a pre_close that rises", Columns{Close: raw, PreClose: values{20, 21, 10, 10}}, CalendarOptions{}, raw, doubled, KindSuspectPreClose},
-		{"a factor beside raw prices", Columns{Close: raw, AdjFactor: values{3, nan, 6, 6}}, CalendarOptions{Adjusted: Unadjusted}, raw, doubled, ""},
-		{"forward", Columns{Close: values{10, 10, 10, 10}, AdjFactor: values{nan, .5, 1, 1}}, CalendarOptions{Adjusted: ForwardAdjusted}, raw, doubled, ""},
-		{"backward", Columns{Close: values{60, 60, 60, 60}, AdjFactor: values{3, 3, 6, 6}}, CalendarOptions{Adjusted: BackwardAdjusted}, raw, doubled, ""},
-		{"unknown, and raw", Columns{Close: raw, AdjFactor: doubled}, CalendarOptions{}, raw, doubled, ""},
-		{"unknown, and adjusted", Columns{Close: values{20, 20, 20, 20}, AdjFactor: doubled}, CalendarOptions{}, raw, doubled, ""},
-		{"unknown, and too small to tell", Columns{Close: values{9, 9, 9}, AdjFactor: values{1, 1, 1.001}}, CalendarOptions{}, values{9, 9, 9}, nil, "adjustment unadjusted"},
-		{"never twice", Columns{Close: values{9, 9, 9}, AdjFactor: values{1, 1, 2}}, CalendarOptions{Adjusted: Unadjusted}, values{9, 9, 9}, nil, "adjustment unadjusted"},
-		{"nothing", Columns{Close: raw}, CalendarOptions{}, raw, nil, KindUnadjusted},
-		{"forward with nothing", Columns{Close: raw}, CalendarOptions{Adjusted: ForwardAdjusted}, raw, nil, KindForwardAdjusted},
+		{"pre_close", Columns{Close: raw, PreClose: values{nan, 20, 10, 10}}, Options{}, raw, doubled, ""},
+		{"a pre_close that rises", Columns{Close: raw, PreClose: values{20, 21, 10, 10}}, Options{}, raw, doubled, KindSuspectPreClose},
+		{"a factor beside raw prices", Columns{Close: raw, AdjFactor: values{3, nan, 6, 6}}, Options{Adjusted: Unadjusted}, raw, doubled, ""},
+		{"forward", Columns{Close: values{10, 10, 10, 10}, AdjFactor: values{nan, .5, 1, 1}}, Options{Adjusted: ForwardAdjusted}, raw, doubled, ""},
+		{"backward", Columns{Close: values{60, 60, 60, 60}, AdjFactor: values{3, 3, 6, 6}}, Options{Adjusted: BackwardAdjusted}, raw, doubled, ""},
+		{"unknown, and raw", Columns{Close: raw, AdjFactor: doubled}, Options{}, raw, doubled, ""},
+		{"unknown, and adjusted", Columns{Close: values{20, 20, 20, 20}, AdjFactor: doubled}, Options{}, raw, doubled, ""},
+		{"unknown, and too small to tell", Columns{Close: values{9, 9, 9}, AdjFactor: values{1, 1, 1.001}}, Options{}, values{9, 9, 9}, nil, "adjustment unadjusted"},
+		{"never twice", Columns{Close: values{9, 9, 9}, AdjFactor: values{1, 1, 2}}, Options{Adjusted: Unadjusted}, values{9, 9, 9}, nil, "adjustment unadjusted"},
+		{"nothing", Columns{Close: raw}, Options{}, raw, nil, KindUnadjusted},
+		{"forward with nothing", Columns{Close: raw}, Options{Adjusted: ForwardAdjusted}, raw, nil, KindForwardAdjusted},
 		// (20 - 0.4 + 5.5 × 0.2) / (1 + 0.1 + 0.2) = 15.923, which the exchange makes 15.92.
 		{"every action at once", Columns{Close: raw}, actions("date,dividend,bonus,rights,rights_price\n2020-01-02,1,,,\n2024-03-06,0.4,0.1,0.2,5.5\n"), raw, values{1, 1, 20 / 15.92, 20 / 15.92}, ""},
 		{"per ten shares, among symbols", Columns{Close: raw}, actions("代码,除权日,每10股送股,每10股转增\n600001,20240305,5,\nsh600000,20240306,4,6\n"), raw, doubled, ""},
@@ -87,11 +108,11 @@ func TestAdjust(t *testing.T) {
 
 func TestIntradayPreCloseCountsOnceADay(t *testing.T) {
 	s := synthBars(t, SynthOptions{Bars: 500, Period: 5 * Minute, Market: "cn-stock"})
-	if factors := adjusted(t, s, CalendarOptions{}).Factor; slices.Max(factors) != 1 {
+	if factors := adjusted(t, s, Options{}).Factor; slices.Max(factors) != 1 {
 		t.Errorf("yesterday's close on every bar made a factor of %v", slices.Max(factors))
 	}
-	s.Calendar = marketInfo(t, "cn-future IF", s.Period, s.Label, CalendarOptions{}).Calendar
-	if adjusted(t, s, CalendarOptions{}).Factor != nil {
+	s.Calendar = marketInfo(t, "cn-future IF", s.Period, s.Label, Options{}).Calendar
+	if adjusted(t, s, Options{}).Factor != nil {
 		t.Error("a future was adjusted by its pre_close")
 	}
 }
@@ -107,7 +128,7 @@ func TestBadActionsAreRefused(t *testing.T) {
 		"date,bonus,transfer\n2024-03-05,-1,0\n":      "no shares",
 		"date,dividend\n2024-03-05,1,and some more\n": "line 2",
 	} {
-		_, err := Adjust(stockDays(t, Columns{Close: []float64{20, 20}}), Options{CalendarOptions: CalendarOptions{Actions: sideFile(t, text)}})
+		_, err := Adjust(stockDays(t, Columns{Close: []float64{20, 20}}), Options{Actions: sideFile(t, text)})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q in it", text, err, want)
 		}
@@ -116,7 +137,7 @@ func TestBadActionsAreRefused(t *testing.T) {
 
 func TestAdjusterResumesAsAdjustRuns(t *testing.T) {
 	s := stockDays(t, Columns{Close: []float64{20, 20, 10, 9.7}, PreClose: []float64{20, 20, 10, 9.8}})
-	want := adjusted(t, s, CalendarOptions{}).Adjusted()
+	want := adjusted(t, s, Options{}).Adjusted()
 	saved, err := os.ReadFile("testdata/adjuster.v1") // after the first bar
 	for i := 1; i < s.Len() && err == nil; i++ {
 		a, _ := NewAdjuster(s.Info, Options{})

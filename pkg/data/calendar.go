@@ -32,24 +32,8 @@ const (
 	UnknownAdjustment Adjustment = "unknown"
 )
 
-// CalendarOptions are the keys of a spec's data section that concern trading hours, resampling and
-// adjustment. The zero value means the defaults.
-type CalendarOptions struct {
-	Adjusted  Adjustment `json:"adjusted,omitempty" choices:"none,forward,backward,unknown"`
-	Actions   string     `json:"actions" path:"true"` // a CSV of dividends, bonus and rights issues
-	Resample  Alignment  `json:"resample,omitempty" choices:"trading,clock"`
-	Sessions  []string   `json:"sessions"`              // such as 21:00-23:00, in the order traded
-	Holidays  string     `json:"holidays" path:"true"`  // a file of dates on which the market is shut
-	Reference string     `json:"reference" path:"true"` // bars, such as an index's, on every trading day
-}
-
-// DefaultCalendarOptions returns the settings used where a spec is silent.
-func DefaultCalendarOptions() CalendarOptions {
-	return CalendarOptions{Adjusted: UnknownAdjustment, Resample: ByTradingMinutes}
-}
-
-// Validate checks the settings without opening the files that they name.
-func (o CalendarOptions) Validate() error {
+// validateCalendar checks the choices and the trading hours, without opening the files that o names.
+func (o Options) validateCalendar() error {
 	if err := setting.CheckChoices("data", o); err != nil {
 		return err
 	}
@@ -97,18 +81,19 @@ var (
 	}
 )
 
-// NewCalendar returns the calendar of a market preset, such as cn-stock; "" means plain. The symbol
-// matters for cn-future, where each product has its own hours.
-func NewCalendar(market, symbol string, o CalendarOptions) (*Calendar, error) {
-	if err := o.Validate(); err != nil {
+// NewCalendar returns the calendar of o.Market, a preset such as cn-stock; "" means plain. o.Symbol
+// matters for cn-future, where each product has its own hours. Of the other options it reads Sessions,
+// Holidays, Reference and Resample.
+func NewCalendar(o Options) (*Calendar, error) {
+	if err := o.validateCalendar(); err != nil {
 		return nil, err
 	}
-	holidays, err := loadHolidays(market, o)
+	holidays, err := loadHolidays(o.Market, o)
 	if err != nil {
 		return nil, err
 	}
 	c := new(Calendar)
-	source := calendarSource{calendarFormat, cmp.Or(market, "plain"), symbol, o.Sessions, cmp.Or(o.Resample, ByTradingMinutes), holidays}
+	source := calendarSource{calendarFormat, cmp.Or(o.Market, "plain"), o.Symbol, o.Sessions, cmp.Or(o.Resample, ByTradingMinutes), holidays}
 	if err := c.build(source); err != nil {
 		return nil, err
 	}
@@ -167,9 +152,6 @@ func (c *Calendar) orPlain() *Calendar {
 // Market returns the name of the preset.
 func (c *Calendar) Market() string { return c.orPlain().market }
 
-// Alignment returns how resampling cuts bars around breaks.
-func (c *Calendar) Alignment() Alignment { return c.orPlain().alignment }
-
 // Location returns the zone in which the market's times are usually written, or nil for plain.
 func (c *Calendar) Location() *time.Location {
 	if c = c.orPlain(); c.zone != nil {
@@ -178,12 +160,12 @@ func (c *Calendar) Location() *time.Location {
 	return c.hours.location
 }
 
-// HasNights reports whether evening bars belong to the next trading day (夜盘).
-func (c *Calendar) HasNights() bool { return c.orPlain().dayStart < 0 }
+// hasNights reports whether evening bars belong to the next trading day (夜盘).
+func (c *Calendar) hasNights() bool { return c.orPlain().dayStart < 0 }
 
-// IsTradingDay reports whether the market is due to trade on a date, in days from 1970-01-01.
+// isTradingDay reports whether the market is due to trade on a date, in days from 1970-01-01.
 // Holidays count only if data.holidays or data.reference gave them.
-func (c *Calendar) IsTradingDay(day int32) bool { return c.orPlain().trades(int64(day)) }
+func (c *Calendar) isTradingDay(day int32) bool { return c.orPlain().trades(int64(day)) }
 
 func (c *Calendar) trades(day int64) bool {
 	if c.scheduled {
@@ -209,9 +191,9 @@ func (c *Calendar) sessionsOn(day int64) []session {
 	return c.sessions
 }
 
-// FromTradingDates rewrites, in place, night stamps that carry the date of their trading day into
+// fromTradingDates rewrites, in place, night stamps that carry the date of their trading day into
 // true instants: Monday 21:05 becomes the Friday before. location is the zone they were read in.
-func (c *Calendar) FromTradingDates(times []int64, location *time.Location) {
+func (c *Calendar) fromTradingDates(times []int64, location *time.Location) {
 	c = c.orPlain()
 	z := c.zoneOf(location)
 	for i, t := range times {

@@ -25,7 +25,7 @@ func (h *holidays) has(day int64) bool    { return h.covers(day) && h.Shut[day-h
 
 var holidayFiles fileCache[holidays]
 
-func loadHolidays(market string, o CalendarOptions) (h holidays, err error) {
+func loadHolidays(market string, o Options) (h holidays, err error) {
 	key := "data.holidays"
 	if o.Holidays != "" {
 		h, err = holidayFiles.load(o.Holidays, key, readHolidays)

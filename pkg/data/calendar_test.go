@@ -11,10 +11,11 @@ import (
 )
 
 // marketInfo describes bars on a market written as "preset" or "preset symbol".
-func marketInfo(t testing.TB, market string, period Period, label Label, o CalendarOptions) Info {
+func marketInfo(t testing.TB, market string, period Period, label Label, o Options) Info {
 	t.Helper()
 	market, symbol, _ := strings.Cut(market, " ")
-	c, err := NewCalendar(market, symbol, o)
+	o.Market, o.Symbol = market, symbol
+	c, err := NewCalendar(o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,7 +68,7 @@ func TestBarTimes(t *testing.T) {
 		{"crypto-spot", 4 * Hour, LabelOpen, "2024-03-09 20:00", "2024-03-09", "2024-03-09 20:00", "2024-03-10 00:00", "2024-03-10 00:00"},
 		{"plain", 30 * Minute, LabelClose, "1969-12-31 00:00", "1969-12-30", "1969-12-30 23:30", "1969-12-31 00:00", "1969-12-31 00:30"},
 	} {
-		info := marketInfo(t, c.market, c.period, c.label, CalendarOptions{})
+		info := marketInfo(t, c.market, c.period, c.label, Options{})
 		stamp := instantOf(t, info, c.stamp)
 		got := []string{formatDay(int64(info.TradingDay(stamp))), minuteText(info, info.Opens(stamp)), minuteText(info, info.Closes(stamp)), minuteText(info, info.Next(stamp))}
 		if want := []string{c.day, c.opens, c.closes, c.next}; !slices.Equal(got, want) {
@@ -77,7 +78,7 @@ func TestBarTimes(t *testing.T) {
 }
 
 func TestUSOpenFollowsDaylightSaving(t *testing.T) {
-	info := marketInfo(t, "us-stock", 30*Minute, LabelOpen, CalendarOptions{})
+	info := marketInfo(t, "us-stock", 30*Minute, LabelOpen, Options{})
 	info.Location = time.UTC
 	friday := instantOf(t, info, "2026-03-06 14:30")
 	monday := info.Next(instantOf(t, info, "2026-03-06 20:30"))
@@ -87,12 +88,12 @@ func TestUSOpenFollowsDaylightSaving(t *testing.T) {
 }
 
 func TestHolidaysMoveTheNextBarAndCancelTheNight(t *testing.T) {
-	o := CalendarOptions{Holidays: sideFile(t, "date,name\n2024-04-04,清明\n# and\n2024/4/5\n")}
+	o := Options{Holidays: sideFile(t, "date,name\n2024-04-04,清明\n# and\n2024/4/5\n")}
 	info := marketInfo(t, "cn-future rb2410", Minute, LabelClose, o)
 	if got := minuteText(info, info.Next(instantOf(t, info, "2024-04-03 15:00"))); got != "2024-04-08 09:01" {
 		t.Errorf("the bar after the eve of a holiday is %s", got)
 	}
-	if _, err := NewCalendar("cn-stock", "", CalendarOptions{Holidays: sideFile(t, "2024-04-04\n2024-04-31\n")}); err == nil || !strings.Contains(err.Error(), "line 2") {
+	if _, err := NewCalendar(Options{Market: "cn-stock", Holidays: sideFile(t, "2024-04-04\n2024-04-31\n")}); err == nil || !strings.Contains(err.Error(), "line 2") {
 		t.Errorf("an impossible date gives %v", err)
 	}
 }
@@ -112,7 +113,7 @@ func TestSkipped(t *testing.T) {
 		{"plain", "2024-03-04 11:30", "2024-03-04 13:05", 0},
 	} {
 		for label, shift := range map[Label]Period{LabelClose: 0, LabelOpen: -5 * Minute} {
-			info := marketInfo(t, c.market, 5*Minute, label, CalendarOptions{})
+			info := marketInfo(t, c.market, 5*Minute, label, Options{})
 			if got := info.Skipped(instantOf(t, info, c.before)+int64(shift), instantOf(t, info, c.after)+int64(shift)); got != c.want {
 				t.Errorf("%s, label %s, %s to %s: %d skipped, want %d", c.market, label, c.before, c.after, got, c.want)
 			}
@@ -121,9 +122,9 @@ func TestSkipped(t *testing.T) {
 }
 
 func TestNightStampsDatedByTradingDay(t *testing.T) {
-	info := marketInfo(t, "cn-future cu2402", 5*Minute, LabelClose, CalendarOptions{})
+	info := marketInfo(t, "cn-future cu2402", 5*Minute, LabelClose, Options{})
 	times := []int64{instantOf(t, info, "2024-01-08 21:05"), instantOf(t, info, "2024-01-08 00:30"), instantOf(t, info, "2024-01-08 09:05")}
-	info.Calendar.FromTradingDates(times, info.Location)
+	info.Calendar.fromTradingDates(times, info.Location)
 	for i, want := range []string{"2024-01-05 21:05", "2024-01-06 00:30", "2024-01-08 09:05"} {
 		if got, day := minuteText(info, times[i]), formatDay(int64(info.TradingDay(times[i]))); got != want || day != "2024-01-08" {
 			t.Errorf("bar %d is at %s on trading day %s, want %s on 2024-01-08", i, got, day, want)
@@ -146,7 +147,7 @@ func TestProductHours(t *testing.T) {
 
 func TestBadSessionsAreRefused(t *testing.T) {
 	for _, sessions := range []string{"9am-3pm", "09:30", "09:30-09:30", "13:00-15:00 09:30-11:30", "09:00-12:00 11:00-15:00", "21:00-23:00 09:00-22:00"} {
-		if _, err := NewCalendar("", "", CalendarOptions{Sessions: strings.Fields(sessions)}); err == nil || !strings.Contains(err.Error(), "data.sessions") {
+		if _, err := NewCalendar(Options{Market: "", Sessions: strings.Fields(sessions)}); err == nil || !strings.Contains(err.Error(), "data.sessions") {
 			t.Errorf("%s gives %v", sessions, err)
 		}
 	}
@@ -159,7 +160,7 @@ func TestACalendarTravelsWithItsHolidays(t *testing.T) {
 		t.Fatal(err)
 	}
 	const newYear = 19723 // Monday 2024-01-01
-	if again, _ := c.MarshalBinary(); string(again) != saved || c.IsTradingDay(newYear) || !c.IsTradingDay(newYear+1) || !c.HasNights() || c.Alignment() != ByClock {
+	if again, _ := c.MarshalBinary(); string(again) != saved || c.isTradingDay(newYear) || !c.isTradingDay(newYear+1) || !c.hasNights() || c.orPlain().alignment != ByClock {
 		t.Errorf("came back as %s", again)
 	}
 }

@@ -33,7 +33,8 @@ func newCleaner(t *barfile.Table, o Options) (*cleaner, error) {
 // describe settles what the options, the file and the market say about the bars, in that order.
 func describe(t *barfile.Table, o Options) (info Info, err error) {
 	info = Info{Symbol: cmp.Or(o.Symbol, t.Symbol), File: t.File, Period: o.Period, Synthetic: t.Synthetic}
-	if info.Calendar, err = NewCalendar(o.Market, info.Symbol, o.CalendarOptions); err != nil {
+	o.Symbol = info.Symbol
+	if info.Calendar, err = NewCalendar(o); err != nil {
 		return info, err
 	}
 	if stored, err := ParsePeriod(t.Period); err == nil && info.Period == 0 {

@@ -140,7 +140,7 @@ func TestRoundTrips(t *testing.T) {
 	s.Suspended[7], s.Funding[8], s.Funding[9] = true, math.NaN(), 1.0/3e7
 	for _, format := range []Format{CSV, Parquet, Arrow} {
 		var file bytes.Buffer
-		if err := Write(&file, s, format); err != nil {
+		if err := Write(&file, format, s); err != nil {
 			t.Fatal(err)
 		}
 		o := Options{}
@@ -167,7 +167,7 @@ func TestRoundTrips(t *testing.T) {
 func TestAnAssumedZoneIsNotStoredAsFact(t *testing.T) {
 	for _, format := range []Format{Parquet, Arrow} {
 		var file bytes.Buffer
-		if err := Write(&file, mustRead(t, spelt(plainHeader, "2024-01-15 09:31", "2024-01-15 09:32"), Options{}), format); err != nil {
+		if err := Write(&file, format, mustRead(t, spelt(plainHeader, "2024-01-15 09:31", "2024-01-15 09:32"), Options{})); err != nil {
 			t.Fatal(err)
 		}
 		if got := barsText(mustRead(t, file.String(), Options{Market: "cn-stock"})); got != twoMinutes {
@@ -181,7 +181,7 @@ func TestSeveralSymbolsShareAFile(t *testing.T) {
 	b := mustRead(t, "date,open,high,low,close,amount\n2024-01-15,2,4,1,3,99\n", Options{Symbol: "B"})
 	for _, format := range []Format{CSV, Parquet, Arrow} {
 		var file bytes.Buffer
-		if err := WriteAll(&file, []*Series{a, b}, format); err != nil {
+		if err := Write(&file, format, []*Series{a, b}...); err != nil {
 			t.Fatal(err)
 		}
 		if format == CSV && !strings.Contains(file.String(), `,"'=A,1"`) {

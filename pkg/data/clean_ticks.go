@@ -20,14 +20,14 @@ func (c *cleaner) gatherTicks() (*Series, error) {
 			"it has one price a day, and bars need an open, a high, a low and a close; export those, or name them in data.columns")}
 	}
 	info.Period = cmp.Or(info.Period, c.options.TickPeriod)
-	bars, err := NewTickBars(info)
+	bars, err := newTickBars(info)
 	if err != nil {
 		return nil, err
 	}
 	if bids := t.Values[barfile.Bid]; bids != nil {
 		for i, ms := range t.Time {
 			_, line := t.Locate(t.Lines.Of(i))
-			bars.Quote(ms, bids[i], t.Values[barfile.Ask][i], line)
+			bars.quote(ms, bids[i], t.Values[barfile.Ask][i], line)
 		}
 	} else {
 		c.addTrades(bars)
@@ -35,7 +35,7 @@ func (c *cleaner) gatherTicks() (*Series, error) {
 	if err := c.faults.err(); err != nil {
 		return nil, err
 	}
-	s, err := bars.Series()
+	s, err := bars.series()
 	if err != nil {
 		return nil, &barfile.Error{File: t.File, Cause: err}
 	}
@@ -44,7 +44,7 @@ func (c *cleaner) gatherTicks() (*Series, error) {
 	return s, nil
 }
 
-func (c *cleaner) addTrades(bars *TickBars) {
+func (c *cleaner) addTrades(bars *tickBars) {
 	c.fillVolume()
 	t := c.table
 	prices, sizes := t.Values[barfile.Price], t.Values[barfile.Volume]
@@ -65,9 +65,9 @@ func (c *cleaner) addTrades(bars *TickBars) {
 			c.note(placeholderRow, i, func() msg.Text { return msg.New("%s has a price of %v", when(), 0) })
 		case !isFinite(size):
 			c.note(c.options.missingVolumeRule(), i, func() msg.Text { return msg.New("%s has no %s", when(), barfile.Volume) })
-			bars.Trade(ms, prices[i], 0)
+			bars.trade(ms, prices[i], 0)
 		default:
-			bars.Trade(ms, prices[i], max(size, -size)) // some venues give a sale a negative size
+			bars.trade(ms, prices[i], max(size, -size)) // some venues give a sale a negative size
 		}
 	}
 }

@@ -76,7 +76,7 @@ func (c *cleaner) toInstants() {
 		c.turnNewestFirst(wall)
 	}
 	byTradingDay := c.options.NightDates == "trading-day"
-	if c.options.NightDates == "" && (s.Calendar.HasNights() || !sorted && s.Calendar.Market() == "plain") {
+	if c.options.NightDates == "" && (s.Calendar.hasNights() || !sorted && s.Calendar.Market() == "plain") {
 		if byTradingDay = datedByTradingDay(t.Len(), wall); byTradingDay {
 			s.addFinding(KindLayout, Note, msg.New("night bars carry the date of their trading day, and were given their calendar dates"))
 		}
@@ -89,7 +89,7 @@ func (c *cleaner) toInstants() {
 		}
 	}
 	if byTradingDay {
-		s.Calendar.FromTradingDates(t.Time, s.Location)
+		s.Calendar.fromTradingDates(t.Time, s.Location)
 	}
 }
 

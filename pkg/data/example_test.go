@@ -22,7 +22,7 @@ func ExampleReadFrom() {
 	for _, found := range bars.Findings {
 		fmt.Println(found.Detail)
 	}
-	if err := data.Write(os.Stdout, bars, data.CSV); err != nil {
+	if err := data.Write(os.Stdout, data.CSV, bars); err != nil {
 		log.Fatal(err)
 	}
 	// Output:

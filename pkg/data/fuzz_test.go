@@ -27,7 +27,7 @@ func checkAnyBytes(t rapid.TB, content []byte, lenient bool) {
 			t.Fatal(err)
 		}
 		var file bytes.Buffer
-		if err := Write(&file, s, Arrow); err != nil {
+		if err := Write(&file, Arrow, s); err != nil {
 			t.Fatal(err)
 		}
 		back, err := readString(file.String(), Options{NightDates: "calendar"})

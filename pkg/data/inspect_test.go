@@ -60,7 +60,7 @@ func TestInspectFindsPlantedFaults(t *testing.T) {
 		{"cn-stock", Day, func(s *Series) { without(s, 20, 25) }, "absent-days 20 5", ""},
 		{"cn-stock", Day, func(s *Series) { without(s, 20, 50); scaleFrom(s, 20, s.Close[19]/s.Open[20]) }, "suspension 20 30", ""},
 		{"cn-stock", Day, func(s *Series) {
-			s.Calendar = marketInfo(t, "cn-stock", Day, "", CalendarOptions{Holidays: sideFile(t, "2010-01-05\n")}).Calendar
+			s.Calendar = marketInfo(t, "cn-stock", Day, "", Options{Holidays: sideFile(t, "2010-01-05\n")}).Calendar
 			without(s, 1, 3)
 		}, "suspension 1 1", ""},
 		{"cn-stock", Day, func(s *Series) {

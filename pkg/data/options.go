@@ -35,7 +35,12 @@ type Options struct {
 	// NightDates says whether futures night bars carry their calendar date or their trading day.
 	NightDates string `json:"night_dates,omitempty" choices:"calendar,trading-day"`
 
-	CalendarOptions
+	Adjusted  Adjustment `json:"adjusted,omitempty" choices:"none,forward,backward,unknown"`
+	Actions   string     `json:"actions" path:"true"` // a CSV of dividends, bonus and rights issues
+	Resample  Alignment  `json:"resample,omitempty" choices:"trading,clock"`
+	Sessions  []string   `json:"sessions"`              // such as 21:00-23:00, in the order traded
+	Holidays  string     `json:"holidays" path:"true"`  // a file of dates on which the market is shut
+	Reference string     `json:"reference" path:"true"` // bars, such as an index's, on every trading day
 
 	Market string `json:"-"` // the market preset, which chooses the calendar
 	Symbol string `json:"-"` // names the series, and picks it from a file of many symbols
@@ -52,19 +57,28 @@ type Options struct {
 func DefaultOptions() Options {
 	return Options{
 		Duplicates: "error", Invalid: "repair", Missing: "drop", Disorder: "sort",
-		CalendarOptions: DefaultCalendarOptions(),
+		Adjusted: UnknownAdjustment, Resample: ByTradingMinutes,
 	}
 }
 
 // Validate reports the first setting that has no meaning.
 func (o Options) Validate() error {
-	if err := setting.CheckChoices("data", o); err != nil {
+	if err := o.validateCalendar(); err != nil {
 		return err
 	}
 	if o.Timezone != "" && barfile.LoadZone(o.Timezone) == nil {
 		return setting.Invalid("data.timezone", "%q is not a time zone; write a name such as Asia/Shanghai, or an offset such as UTC+8", o.Timezone)
 	}
-	return cmp.Or(o.fileOptions().Validate(), o.CalendarOptions.Validate())
+	return o.fileOptions().Validate()
+}
+
+// AdjustmentOf returns what has been done to the prices of the bars that info describes: what o says,
+// or where it does not know, what their file says.
+func (o Options) AdjustmentOf(info Info) Adjustment {
+	if o.Adjusted == "" || o.Adjusted == UnknownAdjustment {
+		return cmp.Or(info.Adjustment, UnknownAdjustment)
+	}
+	return o.Adjusted
 }
 
 func (o Options) fileOptions() barfile.Options {

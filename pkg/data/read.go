@@ -27,7 +27,7 @@ func Load(path string, o Options) (*Series, error) {
 	if err != nil {
 		return nil, err
 	}
-	return adjustAsStated(s, o)
+	return Adjust(s, o)
 }
 
 // LoadAll is [Load] for any number of symbols. See [ReadAll].
@@ -57,23 +57,11 @@ func LoadFiles(files []string, o Options) ([]*Series, error) {
 
 func adjustAll(all []*Series, o Options) (_ []*Series, err error) {
 	for i := range all {
-		if all[i], err = adjustAsStated(all[i], o); err != nil {
+		if all[i], err = Adjust(all[i], o); err != nil {
 			return nil, err
 		}
 	}
 	return all, nil
-}
-
-// adjustAsStated lets the file's own word on its prices count where the options have none.
-func adjustAsStated(s *Series, o Options) (*Series, error) {
-	switch {
-	case s.Adjustment == "" || s.Adjustment == o.Adjusted:
-	case o.Adjusted == "" || o.Adjusted == UnknownAdjustment:
-		o.Adjusted = s.Adjustment
-	default:
-		s.addFinding(KindLayout, Warning, msg.New("data.adjusted is %s, and was followed, but the file says that it is %s", o.Adjusted, s.Adjustment))
-	}
-	return Adjust(s, o)
 }
 
 // Read returns the cleaned bars of one symbol, with prices as the file has them. The format is

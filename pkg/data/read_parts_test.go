@@ -53,7 +53,7 @@ func TestSymbolsSideBySideDoNotShareAVolume(t *testing.T) {
 }
 
 func TestATradingCalendarIsNotReadAsHolidays(t *testing.T) {
-	o := CalendarOptions{Holidays: sideFile(t, ",exchange,cal_date,is_open\r\n0,SSE,20240408,1\r\n1,SSE,20240405,0\r\n2,SSE,20240404,0\r\n3,SSE,20240403,1\r\n")}
+	o := Options{Holidays: sideFile(t, ",exchange,cal_date,is_open\r\n0,SSE,20240408,1\r\n1,SSE,20240405,0\r\n2,SSE,20240404,0\r\n3,SSE,20240403,1\r\n")}
 	info := marketInfo(t, "cn-stock 600000", Minute, LabelClose, o)
 	for from, want := range map[string]string{"2024-04-02 15:00": "2024-04-03 09:31", "2024-04-03 15:00": "2024-04-08 09:31"} {
 		if got := minuteText(info, info.Next(instantOf(t, info, from))); got != want {
@@ -66,13 +66,13 @@ func TestATradingCalendarIsNotReadAsHolidays(t *testing.T) {
 			list += time.Date(2024, 1, 1+day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly) + "\n"
 		}
 	}
-	_, err := NewCalendar("cn-stock", "", CalendarOptions{Holidays: sideFile(t, list)})
+	_, err := NewCalendar(Options{Market: "cn-stock", Holidays: sideFile(t, list)})
 	wantError(t, err, "seems to hold trading days")
 }
 
 func TestActionsThatThePricesContradictAreReported(t *testing.T) {
 	for dividend, want := range map[string]string{"0.4": "", "4": KindAdjustment} {
-		o := CalendarOptions{Actions: sideFile(t, "date,dividend,bonus\n2024-03-06,"+dividend+",--\n")}
+		o := Options{Actions: sideFile(t, "date,dividend,bonus\n2024-03-06,"+dividend+",--\n")}
 		if got := warningKinds(adjusted(t, stockDays(t, Columns{Close: []float64{10, 10, 9.6, 9.6}}), o).Findings); got != want {
 			t.Errorf("a dividend of %s gave the warnings %q", dividend, got)
 		}

@@ -85,10 +85,6 @@ func (r *Resampler) Info() Info { return r.to }
 // Reset returns r to its state before the first bar.
 func (r *Resampler) Reset() { r.state = resamplerState{} }
 
-// LeftOut counts the input bars that are in no output bar: those outside a day's trading hours, when
-// making daily or longer bars. A day closes with the market, and a closed bar is never revised.
-func (r *Resampler) LeftOut() int { return r.state.LeftOut }
-
 // Push takes the next input bar and returns the bars that it closes: none, one, or two when it
 // closes the last bar by arriving and its own by the clock. They are valid until the next call.
 func (r *Resampler) Push(b Bar) []MergedBar {

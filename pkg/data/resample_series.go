@@ -29,7 +29,7 @@ func Resample(s *Series, to Period) (out *Series, unfinished bool, err error) {
 	}
 	merged.carryOver(s, r)
 	out = &Series{Info: r.to, Columns: merged.Columns, Findings: slices.Clone(s.Findings)}
-	if n := r.LeftOut(); n > 0 {
+	if n := r.state.LeftOut; n > 0 {
 		out.Findings = append(out.Findings, Finding{Kind: KindResampling, Severity: Warning, Count: n, Detail: msg.New(
 			"bars outside the hours of %s that are in no %s bar: %d; if they should be, check data.timezone and data.label, or set data.sessions",
 			s.Calendar.Market(), to, n)})

@@ -82,7 +82,7 @@ func TestWhereBarsAreCut(t *testing.T) {
 		{"US hours on the clock", "us-stock", Hour, Day, LabelOpen, "", "08:00-16:00", "00:00×7"},
 		{"crypto", "crypto-spot", Minute, 8 * Hour, LabelOpen, "", "00:00-23:59", "00:00×480 08:00×480 16:00×480"},
 	} {
-		info := marketInfo(t, c.market, c.from, c.label, CalendarOptions{Resample: c.align})
+		info := marketInfo(t, c.market, c.from, c.label, Options{Resample: c.align})
 		var out Resampled
 		newResampler(t, info, c.to).Run(barsAt(t, info, stampsOf(t, info, "2024-03-04", c.input)...).Columns, &out)
 		var got []string
@@ -99,7 +99,7 @@ func TestWhereBarsAreCut(t *testing.T) {
 
 func TestAWeekClosesOnItsLastTradingDay(t *testing.T) {
 	for holidays, known := range map[string]int32{"": 3, sideFile(t, "2024-04-04\n2024-04-05\n"): 2} {
-		info := marketInfo(t, "cn-stock", Day, LabelClose, CalendarOptions{Holidays: holidays})
+		info := marketInfo(t, "cn-stock", Day, LabelClose, Options{Holidays: holidays})
 		var times []int64
 		for _, day := range []string{"01", "02", "03", "08", "12"} {
 			times = append(times, instantOf(t, info, "2024-04-"+day))
@@ -125,7 +125,7 @@ func randomFeed(t *testing.T, rng *rand.Rand) (s *Series, complete bool) {
 	markets := []string{"plain", "cn-stock", "cn-future rb", "cn-future au", "cn-future T", "us-stock", "crypto-spot"}
 	period := []Period{5 * Minute, 15 * Minute, 30 * Minute, Hour, Day}[rng.IntN(5)]
 	info := marketInfo(t, markets[rng.IntN(len(markets))], period, []Label{LabelOpen, LabelClose}[rng.IntN(2)],
-		CalendarOptions{Resample: []Alignment{ByClock, ByTradingMinutes}[rng.IntN(2)]})
+		Options{Resample: []Alignment{ByClock, ByTradingMinutes}[rng.IntN(2)]})
 	if info.Calendar.isPlain() {
 		info.Location = newYork().Location()
 	}
@@ -158,8 +158,8 @@ func TestResamplingProperties(t *testing.T) {
 			r.Run(s.Columns.Slice(from, end), &batch)
 			from = end
 		}
-		if r.LeftOut() > 0 {
-			t.Fatalf("%s: %d bars left out", name, r.LeftOut())
+		if r.state.LeftOut > 0 {
+			t.Fatalf("%s: %d bars left out", name, r.state.LeftOut)
 		}
 		checkMerged(t, name, s, r.Info(), &batch, complete)
 
@@ -217,7 +217,7 @@ func TestTheRepeatedHourKeepsItsOwnBar(t *testing.T) {
 }
 
 func TestAWeekAcrossAnExRightsDay(t *testing.T) {
-	s := adjusted(t, stockDays(t, Columns{Close: []float64{20, 22, 10, 10.5, 10}, PreClose: []float64{20, 20, 11, 10, 10.5}}), CalendarOptions{})
+	s := adjusted(t, stockDays(t, Columns{Close: []float64{20, 22, 10, 10.5, 10}, PreClose: []float64{20, 20, 11, 10, 10.5}}), Options{})
 	week, unfinished, err := Resample(s, Week)
 	if err != nil || unfinished {
 		t.Fatal(err, unfinished)
@@ -228,7 +228,7 @@ func TestAWeekAcrossAnExRightsDay(t *testing.T) {
 }
 
 func TestSavedResamplerOpensAndRefusesOtherRules(t *testing.T) {
-	info := marketInfo(t, "cn-stock", Minute, LabelClose, CalendarOptions{})
+	info := marketInfo(t, "cn-stock", Minute, LabelClose, Options{})
 	s := barsAt(t, info, stampsOf(t, info, "2024-03-04", "09:31-09:35")...)
 	saved, err := os.ReadFile("testdata/resampler.v1") // after the first four bars
 	if err != nil {

@@ -162,7 +162,7 @@ func New(info Info, c Columns) (*Series, error) {
 // complete fills in what Info leaves out.
 func (s *Series) complete() (err error) {
 	if s.Calendar == nil {
-		if s.Calendar, err = NewCalendar("", s.Symbol, DefaultCalendarOptions()); err != nil {
+		if s.Calendar, err = NewCalendar(Options{Symbol: s.Symbol}); err != nil {
 			return err
 		}
 	}
@@ -234,11 +234,11 @@ func (c *Columns) Search(t int64) (i int, found bool) {
 // FormatTime prints a time in the data's zone: 2024-03-04 for daily and longer bars, otherwise
 // 2024-03-04 09:35:00.
 func (i Info) FormatTime(ms int64) string {
-	return string(i.AppendTime(nil, ms))
+	return string(i.appendTime(nil, ms))
 }
 
-// AppendTime appends what [Info.FormatTime] returns to dst.
-func (i Info) AppendTime(dst []byte, ms int64) []byte {
+// appendTime appends what [Info.FormatTime] returns to dst.
+func (i Info) appendTime(dst []byte, ms int64) []byte {
 	layout := time.DateTime
 	if i.Period >= Day {
 		layout = time.DateOnly

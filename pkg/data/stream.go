@@ -103,6 +103,6 @@ func (s *Stream) localize(c *cleaner) {
 	if s.info.Period >= Day {
 		c.toMidnights()
 	} else if s.options.NightDates == "trading-day" {
-		s.info.Calendar.FromTradingDates(t.Time, s.info.Location)
+		s.info.Calendar.fromTradingDates(t.Time, s.info.Location)
 	}
 }

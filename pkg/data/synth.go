@@ -43,7 +43,7 @@ const (
 // open to close. On cn-stock and cn-etf, prices keep within 10% of the last day's close, and
 // PreClose holds that close.
 func Synth(o SynthOptions) (*Series, error) {
-	calendar, err := NewCalendar(o.Market, o.Symbol, CalendarOptions{})
+	calendar, err := NewCalendar(Options{Market: o.Market, Symbol: o.Symbol})
 	if err != nil {
 		return nil, err
 	}

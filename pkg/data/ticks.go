@@ -9,7 +9,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/msg"
 )
 
-// The kinds of [Finding] that [TickBars] produces.
+// The kinds of [Finding] about bars made from ticks.
 const (
 	KindTicks        = "ticks"         // how many ticks or snapshots made the bars
 	KindCrossedQuote = "crossed-quote" // a bid above its ask
@@ -17,12 +17,12 @@ const (
 	KindSpread       = "spread"        // the measured spread, as a figure for slippage
 )
 
-// TickBars gathers trades, or order-book snapshots by their mid price, into bars on a calendar. Ticks
+// tickBars gathers trades, or order-book snapshots by their mid price, into bars on a calendar. Ticks
 // may come in any order; of those with one time, the last given is the latest.
 //
 // A bar holds the ticks from its start up to but not including its end. On a Chinese market the
 // opening auction joins the first bar, and what prints in the minute after a session joins its last.
-type TickBars struct {
+type tickBars struct {
 	info    Info
 	bars    []tickBar
 	byClose map[int64]int
@@ -51,20 +51,20 @@ func (t *tally) add(time int64, line int) {
 	}
 }
 
-// NewTickBars returns an empty TickBars for the bars that info describes. The period is a minute
+// newTickBars returns an empty TickBars for the bars that info describes. The period is a minute
 // unless info states another, which must be under a day; [Resample] makes longer ones.
-func NewTickBars(info Info) (*TickBars, error) {
+func newTickBars(info Info) (*tickBars, error) {
 	info.Period = cmp.Or(info.Period, Minute)
 	if !info.Period.Intraday() {
 		return nil, msg.Errorf("ticks cannot make %s bars directly; set data.period under a day, and resample those", info.Period)
 	}
 	info.Location = cmp.Or(info.Location, info.Calendar.Location(), time.UTC)
 	info.Label = cmp.Or(info.Label, info.Calendar.Label(), LabelClose)
-	return &TickBars{info: info, byClose: make(map[int64]int), spreads: make(map[int32]int)}, nil
+	return &tickBars{info: info, byClose: make(map[int64]int), spreads: make(map[int32]int)}, nil
 }
 
-// Trade adds a trade at the instant t.
-func (g *TickBars) Trade(t int64, price, size float64) {
+// trade adds a trade at the instant t.
+func (g *tickBars) trade(t int64, price, size float64) {
 	g.ticks++
 	b := g.barAt(t, price)
 	if t < b.first {
@@ -78,9 +78,9 @@ func (g *TickBars) Trade(t int64, price, size float64) {
 	b.amount += float64(price * size)
 }
 
-// Quote adds a snapshot of the best bid and ask at the instant t. One that is crossed, or lacks a
+// quote adds a snapshot of the best bid and ask at the instant t. One that is crossed, or lacks a
 // side, is counted and left out; line says where it is in its file, or is 0.
-func (g *TickBars) Quote(t int64, bid, ask float64, line int) {
+func (g *tickBars) quote(t int64, bid, ask float64, line int) {
 	switch {
 	case !(bid > 0 && ask > 0):
 		g.empty.add(t, line)
@@ -90,11 +90,11 @@ func (g *TickBars) Quote(t int64, bid, ask float64, line int) {
 		scale := math.Pow10(12 - int(math.Ceil(math.Log10(ask))))
 		mid := math.Round((bid+ask)/2*scale) / scale // so that equal mids from different quotes compare equal
 		g.spreads[int32(math.Round((ask-bid)/mid*1e6))]++
-		g.Trade(t, mid, 0)
+		g.trade(t, mid, 0)
 	}
 }
 
-func (g *TickBars) barAt(t int64, price float64) *tickBar {
+func (g *tickBars) barAt(t int64, price float64) *tickBar {
 	if len(g.bars) > 0 {
 		if b := &g.bars[g.current]; b.slot.inSession && b.slot.open <= t && t < min(b.slot.close, b.slot.regular) {
 			return b
@@ -117,9 +117,9 @@ func (g *TickBars) barAt(t int64, price float64) *tickBar {
 	return &g.bars[k]
 }
 
-// Series returns the bars so far, the last of which may be unfinished. A period with no tick has no
+// series returns the bars so far, the last of which may be unfinished. A period with no tick has no
 // bar. Snapshots give no volume.
-func (g *TickBars) Series() (*Series, error) {
+func (g *tickBars) series() (*Series, error) {
 	bars := slices.SortedFunc(slices.Values(g.bars), func(a, b tickBar) int { return cmp.Compare(a.slot.close, b.slot.close) })
 	var c Columns
 	for k, b := range bars {
@@ -144,7 +144,7 @@ func (g *TickBars) Series() (*Series, error) {
 	return s, nil
 }
 
-func (g *TickBars) describe(s *Series) {
+func (g *tickBars) describe(s *Series) {
 	if len(g.spreads) == 0 {
 		s.addFinding(KindTicks, Note, msg.New("%d trades were gathered into %d bars of %s; data.period chooses another length", g.ticks, s.Len(), s.Period))
 	} else {
@@ -162,7 +162,7 @@ func (g *TickBars) describe(s *Series) {
 }
 
 // spread returns the mean and median spread of the quotes, in basis points.
-func (g *TickBars) spread() (mean, median float64) {
+func (g *tickBars) spread() (mean, median float64) {
 	widths, quotes, sum := make([]int32, 0, len(g.spreads)), 0, int64(0)
 	for width, n := range g.spreads {
 		widths, quotes, sum = append(widths, width), quotes+n, sum+int64(width)*int64(n)

@@ -7,15 +7,15 @@ import (
 )
 
 func TestTradesBecomeBars(t *testing.T) {
-	info := marketInfo(t, "cn-stock", Minute, "", CalendarOptions{})
-	g, _ := NewTickBars(info)
+	info := marketInfo(t, "cn-stock", Minute, "", Options{})
+	g, _ := newTickBars(info)
 	for _, trade := range []struct {
 		time  string
 		price float64
 	}{{"09:25:00", 10}, {"09:30:59", 11}, {"09:31:00", 12}, {"09:30:30", 9}, {"14:59:59", 13}, {"15:00:02", 14}} {
-		g.Trade(instantOf(t, info, "2024-03-04 "+trade.time), trade.price, 100)
+		g.trade(instantOf(t, info, "2024-03-04 "+trade.time), trade.price, 100)
 	}
-	s, err := g.Series()
+	s, err := g.series()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,11 +29,11 @@ func TestTradesBecomeBars(t *testing.T) {
 }
 
 func TestSnapshotsBecomeBarsByMidPrice(t *testing.T) {
-	g, _ := NewTickBars(marketInfo(t, "crypto-spot", Minute, "", CalendarOptions{}))
+	g, _ := newTickBars(marketInfo(t, "crypto-spot", Minute, "", Options{}))
 	for i, quote := range [][2]float64{{99.99, 100.01}, {101, 100}, {99.97, 100.03}, {0, 100}, {199.98, 200.02}} {
-		g.Quote(int64(i)*1000, quote[0], quote[1], i+2)
+		g.quote(int64(i)*1000, quote[0], quote[1], i+2)
 	}
-	s, err := g.Series()
+	s, err := g.series()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -45,14 +45,12 @@ func WriteFile(path string, all ...*Series) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return WriteAll(w, all, format) })
+	return atomicfile.Write(path, func(w io.Writer) error { return Write(w, format, all...) })
 }
 
-// Write writes the columns that s has, without Factor, so that [Read] gives the same bars back.
-func Write(w io.Writer, s *Series, format Format) error { return WriteAll(w, []*Series{s}, format) }
-
-// WriteAll is [Write] for several symbols of one period and zone, which get a symbol column.
-func WriteAll(w io.Writer, all []*Series, format Format) error {
+// Write writes the columns that the series have, without Factor, so that [Read] gives the same bars
+// back. Several must share a period and a zone, and get a symbol column.
+func Write(w io.Writer, format Format, all ...*Series) error {
 	if len(all) == 0 {
 		return msg.Errorf("there are no bars")
 	}
@@ -107,7 +105,7 @@ func writeCSV(w io.Writer, all []*Series, fields []barfile.Field) error {
 	for _, s := range all {
 		cells := s.cellWriters(fields)
 		for i, t := range s.Time {
-			line = s.AppendTime(line[:0], t)
+			line = s.appendTime(line[:0], t)
 			for _, cell := range cells {
 				line = cell(append(line, ','), i)
 			}

@@ -119,7 +119,7 @@ func equity(d verify.Detail) (rows []equityRow) {
 	}
 	round := func(growth float64) float64 { return math.Round(cash*growth*scale) / scale }
 	for i, t := range d.Days {
-		rows = append(rows, equityRow{d.Feeds[0].Series.FormatTime(t), round(d.Equity[i]), round(d.Benchmark[i]), i >= d.HeldOutFrom})
+		rows = append(rows, equityRow{d.Feeds[0].Series.FormatTime(t), round(d.Equity[i]), round(d.Benchmark[i]), i >= d.OutOfSampleFrom})
 	}
 	return rows
 }

@@ -16,10 +16,11 @@ type Disagreement struct {
 	Err error `json:"-"`
 }
 
-func (d Disagreement) String() string { return d.Localize(msg.English) }
+func (d Disagreement) String() string { return d.Localize("en") }
 
-// Localize returns the description in another language.
-func (d Disagreement) Localize(l msg.Lang) string {
+// Localize returns the description in lang, which is "en" or "zh".
+func (d Disagreement) Localize(lang string) string {
+	l := msg.Lang(lang)
 	switch {
 	case d.Err != nil:
 		return l.Sprintf("the project's AGENTS.md could not be compared with the spec: %v", d.Err)

@@ -29,11 +29,12 @@ type Error struct {
 	Cause error
 }
 
-func (e *Error) Error() string { return e.Localize(msg.English) }
+func (e *Error) Error() string { return e.Localize("en") }
 func (e *Error) Unwrap() error { return e.Cause }
 
-// Localize returns the message in another language.
-func (e *Error) Localize(l msg.Lang) string {
+// Localize returns the message in lang, which is "en" or "zh".
+func (e *Error) Localize(lang string) string {
+	l := msg.Lang(lang)
 	text := l.Of(e.Cause)
 	for _, part := range []string{e.Key, place(e.File, e.Line)} {
 		if part != "" {

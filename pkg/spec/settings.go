@@ -41,17 +41,29 @@ type Settings struct {
 
 // Strategy is the strategy section: the rules that give signals, and how a position ends.
 type Strategy struct {
-	rules.Source
+	PointsOn backtest.PointsOn `json:"points_on" choices:"stroke,segment"`
+	Confirm  backtest.Confirm  `json:"confirm" choices:"fractal,stroke,final"`
+	Expressions
 	backtest.Exits
 }
 
+// Expressions are a strategy's rules, in the language of docs/rules.md. An empty one is never true.
+type Expressions struct {
+	EnterLong  string `json:"enter_long"`
+	ExitLong   string `json:"exit_long"`
+	EnterShort string `json:"enter_short"`
+	ExitShort  string `json:"exit_short"`
+	// Rank is an expression for a number; when a portfolio's entries compete, the highest goes first.
+	Rank string `json:"rank"`
+}
+
 func defaults() Settings {
-	trading := backtest.DefaultConfig()
+	recording, trading := backtest.DefaultRecording(), backtest.DefaultConfig()
 	return Settings{
 		Version:    version,
 		Data:       data.DefaultOptions(),
 		Structure:  structure.DefaultRules(),
-		Strategy:   Strategy{rules.DefaultSource(), trading.Exits},
+		Strategy:   Strategy{PointsOn: recording.PointsOn, Confirm: recording.Confirm, Exits: trading.Exits},
 		Market:     trading.Market,
 		Account:    trading.Sizing,
 		Execution:  trading.Execution,
@@ -70,7 +82,7 @@ func (s *Spec) validate() error {
 			return err
 		}
 	}
-	if s.Strategy.Empty() {
+	if rules.Source(s.Strategy.Expressions).Empty() {
 		return nil
 	}
 	_, err := s.NewStrategy()
@@ -119,6 +131,6 @@ func (s *Spec) Trading() backtest.Config {
 
 // NewStrategy compiles the rules. Call the function that it returns once for each symbol and rerun.
 func (s *Spec) NewStrategy() (func() backtest.Strategy, error) {
-	newStrategy, err := rules.Compile(s.Strategy.Source, s.Recording())
+	newStrategy, err := rules.Compile(rules.Source(s.Strategy.Expressions), s.Recording())
 	return newStrategy, s.Locate(err)
 }

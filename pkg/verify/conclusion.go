@@ -49,6 +49,13 @@ type Gate struct {
 	Passed    bool   `json:"passed"`
 }
 
+// Interval is an estimate and its confidence interval.
+type Interval struct {
+	Value Number `json:"value"`
+	Low   Number `json:"low"`
+	High  Number `json:"high"`
+}
+
 // Number is a figure that may be undefined, as a win rate is without trades. It is then NaN, and
 // null in JSON. Returns and rates are fractions: 0.1 is 10%.
 type Number float64

@@ -111,7 +111,7 @@ func TestARawAShareIsNotTradableInThePlainMarket(t *testing.T) {
 		tradable       bool
 	}{{"sh600000.csv", "unknown", false}, {"sh600000.csv", "backward", true}, {"gold.csv", "unknown", true}} {
 		r := must(verify.Run(t.Context(), verify.Input{Spec: rules("data.path="+steady(t, c.name, 3, 7), "data.adjusted="+c.adjusted)}))
-		if r.Detail.Evidence.Tradable != c.tradable || has(r.Risks, "ex-rights-unknown") == c.tradable {
+		if met(r, "tradable") != c.tradable || has(r.Risks, "ex-rights-unknown") == c.tradable {
 			t.Errorf("%+v gave %v", c, r.Risks)
 		}
 	}
@@ -144,7 +144,7 @@ func TestACheatThatSignalsOnEveryBarIsNotCausal(t *testing.T) {
 		false: func(s *data.Series) backtest.Strategy { return follows(s, 0) },
 	} {
 		r := must(verify.Run(t.Context(), verify.Input{Spec: rules(), Series: []*data.Series{whole}, Strategy: strategy}))
-		if r.Detail.Evidence.Causal == cheats || r.Verdict == verify.Supported || !has(r.Risks, "few-shuffles") {
+		if met(r, "causal") == cheats || r.Verdict == verify.Supported || !has(r.Risks, "few-shuffles") {
 			t.Errorf("cheats is %v: %s, with %v", cheats, r.Verdict, r.Risks)
 		}
 	}

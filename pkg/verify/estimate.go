@@ -6,6 +6,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/measure"
 	"github.com/chanlun-go/chanlun/internal/stats"
+	"github.com/chanlun-go/chanlun/internal/verdict"
 )
 
 // estimate puts intervals on the result, and deflates its Sharpe ratio for the trials made.
@@ -38,7 +39,7 @@ func (r *run) estimate() error {
 	moments := stats.MomentsOf(timingReturns)
 	out.Probabilistic, out.Deflated = Number(moments.PSR(0)), Number(moments.DSR(r.evidence.Trials, 1/float64(n)))
 	// The hurdle shrinks with √days just as the error does, so the length that clears it has a closed form.
-	if needed := moments.MinTRL(0, minDeflated); Number(needed).Defined() {
+	if needed := moments.MinTRL(0, verdict.MinDeflated); Number(needed).Defined() {
 		root := math.Sqrt(needed) + stats.ExpectedMax(r.evidence.Trials)/moments.Sharpe
 		out.YearsNeeded = Number(root * root / r.days.PerYear)
 	}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"fmt"
 	"reflect"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -22,6 +23,15 @@ func (n notes) assume(id, format string, args ...any) {
 
 func (n notes) risk(id, format string, args ...any) {
 	n.into.Risks = append(n.into.Risks, Finding{id, n.lang.Sprintf(format, args...)})
+}
+
+// note adds a risk or an assumption that another package worded.
+func (n notes) note(id string, isRisk bool, text fmt.Stringer) {
+	if isRisk {
+		n.risk(id, "%v", text)
+	} else {
+		n.assume(id, "%v", text)
+	}
 }
 
 // emptyNilSlices makes every list in a report [] in JSON, never null, so that readers can loop over it.

@@ -19,8 +19,8 @@ type Trial struct {
 	Settings map[string]string
 	// Symbols is the symbol, or a short description of the portfolio.
 	Symbols string
-	// SawHeldOut is false if the run was kept from the out-of-sample part.
-	SawHeldOut bool
+	// SawOutOfSample is false if the run was kept from the out-of-sample part.
+	SawOutOfSample bool
 	// The result, of which a ledger keeps the latest.
 	Trades            int
 	NetReturn, Sharpe Number

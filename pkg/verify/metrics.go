@@ -64,12 +64,12 @@ func (r *run) measure() (err error) {
 	r.report.InSample, r.report.OutOfSample = r.sample(0, r.heldOut), r.sample(r.heldOut, r.days.Len())
 	r.report.Detail = Detail{
 		Spec: r.Spec, Drawn: r.drawn, Feeds: r.feeds, Result: r.result,
-		Days: r.days.Time, Equity: r.growth(), Benchmark: stats.Curve(r.benchmark), HeldOutFrom: r.heldOut,
+		Days: r.days.Time, Equity: r.growth(), Benchmark: stats.Curve(r.benchmark), OutOfSampleFrom: r.heldOut,
 	}
-	r.evidence.Years = Number(r.days.Years(0, r.days.Len()))
+	r.evidence.Years = r.days.Years(0, r.days.Len())
 	r.evidence.Setups, r.evidence.HeldOutSetups = r.days.Setups(r.result.Trades, r.heldOut)
 	if out := r.report.OutOfSample; out != nil {
-		r.evidence.HeldOutReturn = out.NetReturn
+		r.evidence.HeldOutReturn = float64(out.NetReturn)
 	}
 	return nil
 }

@@ -24,10 +24,10 @@ type Report struct {
 	Repaint       []Repaint       `json:"repaint"`
 	FollowThrough []FollowThrough `json:"follow_through"`
 
-	TrialsCounted int        `json:"trials_counted"`
-	HeldOutLooks  int        `json:"held_out_looks"`
-	Statistics    Statistics `json:"statistics"`
-	Chance        Chance     `json:"chance"`
+	TrialsCounted    int        `json:"trials_counted"`
+	OutOfSampleLooks int        `json:"held_out_looks"`
+	Statistics       Statistics `json:"statistics"`
+	Chance           Chance     `json:"chance"`
 
 	Costs    Costs     `json:"costs"`
 	Years    []Year    `json:"years"`
@@ -42,10 +42,10 @@ type Report struct {
 	ByExit   []Group  `json:"by_exit"`
 	BySymbol []Group  `json:"by_symbol"`
 
-	Trades   []Trade     `json:"trades"`
-	Open     []Trade     `json:"open_positions"` // marked to the last close, and not counted as trades
-	Fills    []Fill      `json:"fills"`
-	Settings []spec.Rule `json:"settings"`
+	Trades []Trade     `json:"trades"`
+	Open   []Trade     `json:"open_positions"` // marked to the last close, and not counted as trades
+	Fills  []Fill      `json:"fills"`
+	Rules  []spec.Rule `json:"settings"`
 
 	// Detail is what charts are drawn from.
 	Detail Detail `json:"-"`
@@ -63,9 +63,7 @@ type Detail struct {
 	// one unit invested, at those times. HeldOutFrom indexes the first day out of sample.
 	Days              []int64
 	Equity, Benchmark []float64
-	HeldOutFrom       int
-	// Evidence is what the verdict was judged on.
-	Evidence Evidence
+	OutOfSampleFrom   int
 }
 
 // Source describes the bars.

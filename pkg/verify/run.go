@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/measure"
@@ -10,6 +11,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/parallel"
 	"github.com/chanlun-go/chanlun/internal/trace"
 	"github.com/chanlun-go/chanlun/internal/universe"
+	"github.com/chanlun-go/chanlun/internal/verdict"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
@@ -64,7 +66,7 @@ type run struct {
 	record
 	heldOut int // the first day out of sample
 
-	evidence Evidence
+	evidence verdict.Evidence
 }
 
 // Run backtests, checks and judges. An error means bad input; a bad result is a [Report].
@@ -94,7 +96,7 @@ func newRun(ctx context.Context, in Input) *run {
 	unknown, notRun := Interval{undefined, undefined, undefined}, Test{undefined, undefined, undefined, 0, nil}
 	r := &run{
 		Input: in, ctx: ctx, config: in.Spec.Trading(),
-		evidence: Evidence{HeldOutReturn: undefined, Trials: 1},
+		evidence: verdict.Evidence{HeldOutReturn: math.NaN(), Trials: 1},
 		report: &Report{
 			Lang:       in.Lang,
 			Statistics: Statistics{0, unknown, unknown, unknown, undefined, undefined, undefined},
@@ -236,18 +238,6 @@ func (r *run) trade() error {
 		r.record = newRecord(result)
 	}
 	return err
-}
-
-func (r *run) conclude() error {
-	r.evidence.Chance, r.evidence.DeflatedSharpe = r.report.Chance.P, r.report.Statistics.Deflated
-	r.evidence.TimingSharpe = r.report.Statistics.TimingSharpe
-	r.report.Detail.Evidence = r.evidence
-	findings := r.report.Findings
-	r.report.Conclusion = Judge(r.evidence, r.Lang)
-	r.report.Findings = findings
-	r.report.Settings = r.Spec.Rules()
-	emptyNilSlices(r.report)
-	return nil
 }
 
 func signalsBefore(signals []backtest.Signal, bar int) []backtest.Signal {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/chanlun-go/chanlun/internal/testkit"
+	"github.com/chanlun-go/chanlun/internal/verdict"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
@@ -143,7 +144,7 @@ func TestAnInSampleRunShowsNothingOfTheHeldOutPart(t *testing.T) {
 	var reports []string
 	for _, s := range []*data.Series{same, changed} {
 		r := must(verify.Run(t.Context(), verify.Input{Spec: rules(), Series: []*data.Series{s}, InSample: true, Ledger: book}))
-		if r.Data.Bars != 1050 || r.OutOfSample != nil || r.Verdict != verify.Insufficient || book.trials[0].SawHeldOut {
+		if r.Data.Bars != 1050 || r.OutOfSample != nil || r.Verdict != verify.Insufficient || book.trials[0].SawOutOfSample {
 			t.Errorf("got %d bars and %s", r.Data.Bars, r.Verdict)
 		}
 		reports = append(reports, string(must(json.Marshal(r))))
@@ -169,17 +170,17 @@ func TestMoreTrialsDeflateTheSharpe(t *testing.T) {
 
 func TestWhatMakesANewTrial(t *testing.T) {
 	a := []data.Info{walk(1, "A").Info}
-	id := verify.NewTrial(rules(), a, "").ID
+	id := verdict.NewTrial(rules(), a, "").ID
 	for set, isNew := range map[string]bool{
 		"execution.commission=1%": false, "execution.latency=2 bars": false, "validation.permutations=99": false, "lang=zh": false,
 		"structure.stroke.length=new": true, "strategy.on_void=hold": true, "validation.seed=9": true, "validation.out_of_sample=20%": true,
 		"account.size=50%": true, "market.trade_on=fund.csv": true, "market.members=index.csv": true,
 	} {
-		if got := verify.NewTrial(rules(set), a, "").ID != id; got != isNew {
+		if got := verdict.NewTrial(rules(set), a, "").ID != id; got != isNew {
 			t.Errorf("%s: new is %v", set, got)
 		}
 	}
-	if verify.NewTrial(rules(), []data.Info{walk(1, "B").Info}, "").ID == id {
+	if verdict.NewTrial(rules(), []data.Info{walk(1, "B").Info}, "").ID == id {
 		t.Error("another symbol is the same trial")
 	}
 }
@@ -213,7 +214,11 @@ func TestDirtyAndCleanRealBarsReadDifferently(t *testing.T) {
 		return must(verify.Run(t.Context(), verify.Input{Spec: s, ChecksOnly: true}))
 	}
 	index, stock := run("bars/sse000001_1d.csv", "000001.SH"), run("universe/sh600000.csv", "600000.SH")
-	if !has(index.Risks, "data-invalid") || index.Detail.Evidence.Tradable || has(stock.Risks, "data-invalid") || !stock.Detail.Evidence.Tradable {
+	if !has(index.Risks, "data-invalid") || met(index, "tradable") || has(stock.Risks, "data-invalid") || !met(stock, "tradable") {
 		t.Errorf("the index: %v\nthe stock: %v", index.Risks, stock.Risks)
 	}
+}
+
+func met(r *verify.Report, precondition string) bool {
+	return slices.ContainsFunc(r.Preconditions, func(g verify.Gate) bool { return g.ID == precondition && g.Passed })
 }

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/figure"
@@ -125,7 +124,7 @@ func (r *run) checkTradable() error {
 	}
 	for _, symbol := range r.result.Symbols {
 		s := symbol.Series
-		adjusted := r.adjustment(s)
+		adjusted := r.Spec.Data.AdjustmentOf(s.Info)
 		if s.Factor == nil && !s.Synthetic && adjusted != data.ForwardAdjusted && adjusted != data.BackwardAdjusted &&
 			market.Identify("plain", "", symbol.Name, s.File).Stock {
 			r.evidence.Tradable = false
@@ -136,14 +135,6 @@ func (r *run) checkTradable() error {
 	return nil
 }
 
-// adjustment returns what the spec, or else the file, says of a series' prices.
-func (r *run) adjustment(s *data.Series) data.Adjustment {
-	if stated := r.Spec.Data.Adjusted; stated != "" && stated != data.UnknownAdjustment {
-		return stated
-	}
-	return cmp.Or(s.Adjustment, data.UnknownAdjustment)
-}
-
 // describeTimes states the zone, the adjustment and how the levels were aligned.
 func (r *run) describeTimes() {
 	d, first := &r.report.Data, r.drawn[0]
@@ -152,7 +143,7 @@ func (r *run) describeTimes() {
 	} else if !d.Synthetic {
 		r.risk("data-source", "Nobody is named as the source of the bars. State data.source, and compare a few trades with a second source.")
 	}
-	adjusted := r.adjustment(first)
+	adjusted := r.Spec.Data.AdjustmentOf(first.Info)
 	if first.ZoneAssumed && first.Period.Intraday() {
 		r.risk("zone-unknown", "Nothing gives the bars' time zone, so days were cut at midnight in the file's own times. Set data.timezone, or market.preset.")
 	}

@@ -1,4 +1,4 @@
-package verify
+package verdict
 
 import (
 	"strings"
@@ -9,7 +9,7 @@ func TestTheFirstVerdictThatAppliesIsGiven(t *testing.T) {
 	for _, c := range []struct {
 		name   string
 		change func(*Evidence)
-		want   Verdict
+		want   string
 		advice string
 	}{
 		{"every threshold just met", func(*Evidence) {}, Supported, ""},
