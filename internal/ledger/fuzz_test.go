@@ -18,7 +18,7 @@ func FuzzLedger(f *testing.F) {
 		f.Add(column, "-9223372036854775808", []byte{})
 	}
 	f.Add(byte(3), `{"a":"b"}`, []byte{0x1f, 0xf0, 7})
-	trials := []verify.Trial{{ID: "a", Settings: map[string]string{"k": "1"}, SawHeldOut: true}, {ID: "b", Trades: 3}}
+	trials := []verify.Trial{{ID: "a", Settings: map[string]string{"k": "1"}, SawOutOfSample: true}, {ID: "b", Trades: 3}}
 	original := In(f.TempDir())
 	_, err := original.Record(f.Context(), trials...)
 	sound, readErr := os.ReadFile(original.Path)

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/chanlun-go/chanlun/internal/fixed"
+	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
 // editSize is the length of one edit: two bytes that choose a place, one that chooses how to change
@@ -132,8 +132,8 @@ func change(v reflect.Value, way int, amount int8) {
 		v.SetBool(!v.Bool())
 	case v.Kind() == reflect.String:
 		v.SetString(v.String() + string(rune(uint8(amount))))
-	case v.Type() == reflect.TypeFor[fixed.Decimal]():
-		v.Set(reflect.ValueOf(fixed.FromFloat([ways]float64{1: float64(n), -float64(n), 1e-8 * float64(n), 1e19 / float64(n|1)}[way])))
+	case v.Type() == reflect.TypeFor[exact.Decimal]():
+		v.Set(reflect.ValueOf(exact.FromFloat([ways]float64{1: float64(n), -float64(n), 1e-8 * float64(n), 1e19 / float64(n|1)}[way])))
 	case v.Kind() == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 	case v.Kind() == reflect.Slice && v.Len() > 0:
