@@ -146,6 +146,10 @@ func scan(rows *sql.Rows) (Entry, error) {
 	if err != nil {
 		return e, err
 	}
+	const yearTenThousand = 253_402_300_800 // from which JSON has no form for a time
+	if min(first, last) < 0 || max(first, last) >= yearTenThousand || min(e.Runs, e.Looks, e.Trades) < 0 {
+		return e, msg.Errorf("trial %d has an impossible date or count", e.Number)
+	}
 	e.FirstRun, e.LastRun = time.Unix(first, 0).UTC(), time.Unix(last, 0).UTC()
 	e.NetReturn, e.Sharpe = loaded(net), loaded(sharpe)
 	return e, json.Unmarshal(settings, &e.Settings)

@@ -83,8 +83,19 @@ func isShort(side string, quantity float64) (bool, error) {
 	return false, msg.Errorf("the side %q is not long or short", side)
 }
 
+// byCode returns the indices of the holdings by their symbols' codes.
+func byCode(holdings []Holding) map[string][]int {
+	held := map[string][]int{}
+	for i, h := range holdings {
+		code := barfile.SymbolCode(h.Symbol)
+		held[code] = append(held[code], i)
+	}
+	return held
+}
+
 func (c *scanner) checkHoldings(f *found, r recorded, first int) {
-	for i, h := range c.Holdings {
+	for _, i := range c.held[barfile.SymbolCode(r.series.Symbol)] {
+		h := c.Holdings[i]
 		if !barfile.SameSymbol(h.Symbol, r.series.Symbol) {
 			continue
 		}

@@ -114,6 +114,7 @@ type scanner struct {
 	Options
 	spec     *spec.Spec
 	strategy func() backtest.Strategy
+	held     map[string][]int // see byCode
 }
 
 // Run scans the spec's data. Unreadable and stale files are named in the result while the rest finish.
@@ -137,7 +138,7 @@ func Run(ctx context.Context, s *spec.Spec, o Options) (*Result, error) {
 	ballast := make([]byte, 48<<20)
 	defer runtime.KeepAlive(ballast)
 	var all []*found
-	r.Outcome, err = universe.Each(ctx, walk, (&scanner{o, s, strategy}).symbol, func(f *found) error {
+	r.Outcome, err = universe.Each(ctx, walk, (&scanner{o, s, strategy, byCode(o.Holdings)}).symbol, func(f *found) error {
 		for class, rate := range f.rates {
 			r.Rates[class] = Rate{r.Rates[class].Settled + rate.Settled, r.Rates[class].Withdrawn + rate.Withdrawn}
 		}
