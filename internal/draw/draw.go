@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/chanlun-go/chanlun/internal/listing"
 	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/structure"
@@ -23,7 +24,7 @@ var buffers = sync.Pool{New: func() any { return new([]structure.Event) }}
 type Level struct {
 	data.Info
 	data.Columns
-	Adjusted bool // the prices may differ from the file's
+	Basis listing.Basis // in which prices are printed: at first, the last bar's
 
 	input *data.Series
 	last  []int32 // the last input bar of each bar; nil when they are the same bars
@@ -31,7 +32,7 @@ type Level struct {
 
 // NewLevel returns the bars of series at period, or as they are if period is zero.
 func NewLevel(series *data.Series, period data.Period) (*Level, error) {
-	l := &Level{Info: series.Info, Columns: series.Adjusted(), Adjusted: series.Factor != nil, input: series}
+	l := &Level{Info: series.Info, Columns: series.Adjusted(), Basis: listing.BasisAt(series, series.Len()-1), input: series}
 	if period == 0 || period == series.Period {
 		return l, nil
 	}
@@ -70,6 +71,13 @@ func (l *Level) Find(t int64) (int32, bool) {
 	at, found := l.input.Search(t)
 	i, _ := slices.BinarySearch(l.last, int32(at))
 	return int32(i), found && i < len(l.last)
+}
+
+// QuotedAt returns the same bars, printed in the prices of bar i.
+func (l *Level) QuotedAt(i int32) *Level {
+	quoted := *l
+	quoted.Basis = listing.BasisAt(l.input, l.Number(i))
+	return &quoted
 }
 
 // Head returns the first n bars.

@@ -15,16 +15,16 @@ func (l *Level) Describe(e *structure.Event) msg.Text {
 	var text msg.Text
 	switch e.Layer {
 	case structure.LayerPivot:
-		text = msg.New("pivot from %s to %s with zone %s to %s", from, to, listing.Price(e.ZD), listing.Price(e.ZG))
+		text = msg.New("pivot from %s to %s with zone %s to %s", from, to, l.Basis.Price(e.ZD), l.Basis.Price(e.ZG))
 	case structure.LayerPoint:
-		text = msg.New("%v at %s, price %s", listing.KindName(e.Kind), to, listing.Price(e.Price))
+		text = msg.New("%v at %s, price %s", listing.KindName(e.Kind), to, l.Basis.Price(e.Price))
 	default:
-		text = msg.New("%s from %s at %s to %s at %s", move(e), from, listing.Price(e.FromPrice), to, listing.Price(e.Price))
+		text = msg.New("%s from %s at %s to %s at %s", move(e), from, l.Basis.Price(e.FromPrice), to, l.Basis.Price(e.Price))
 	}
 	if e.On == structure.OnStroke || e.Layer == structure.LayerSegment && e.On == structure.OnSegment {
 		return text
 	}
-	return msg.New("%s (on: %v)", text, e.On)
+	return msg.New("%s (on: %v)", text, listing.TierName(e.On))
 }
 
 func move(e *structure.Event) msg.Text {

@@ -1,5 +1,6 @@
 // Package explain says why the chart is as it is at one bar: which rule decided, where that rule is
-// stated, and on which bars and numbers. It reports what the engine did, and derives nothing anew.
+// stated, and on which bars and numbers. It reports what the engine did, or
+// would do with one rule lifted, and decides nothing itself.
 package explain
 
 import (
@@ -46,9 +47,10 @@ func (a *Answer) In(l msg.Lang) *Answer {
 
 type explainer struct {
 	*history
-	rules []spec.Rule
-	level *draw.Level
-	notes []Note
+	rules      []spec.Rule
+	definition structure.Rules
+	level      *draw.Level
+	notes      []Note
 }
 
 // explainBar explains bar, as things stand after the last bar of level.
@@ -62,8 +64,10 @@ func explainBar(s *spec.Spec, level *draw.Level, bar int32) (*Answer, error) {
 	x.strokes()
 	x.segments()
 	x.pivots()
-	x.points()
-	return x.answer(level.Stamp(bar)), nil
+	if x.points(); x.wantsPoint() {
+		err = x.whyNoPoint()
+	}
+	return x.answer(level.Stamp(bar)), err
 }
 
 // explainDay explains the points of the bars from first to last, which make up date.
@@ -79,12 +83,14 @@ func explainDay(s *spec.Spec, level *draw.Level, date string, first, last int32)
 
 func newExplainer(s *spec.Spec, level *draw.Level, first, last int32) (*explainer, error) {
 	h, err := record(s.Structure, level, first, last)
-	return &explainer{history: h, rules: s.Rules(), level: level}, s.Locate(err)
+	return &explainer{history: h, rules: s.Rules(), definition: s.Structure, level: level.QuotedAt(last)}, s.Locate(err)
 }
 
 func (x *explainer) answer(time string) *Answer {
 	return &Answer{x.level.Period.String(), x.level.Number(x.last), time, x.level.Stamp(int32(x.level.Len() - 1)), x.notes}
 }
+
+func (x *explainer) price(drawn float64) string { return x.level.Basis.Price(drawn) }
 
 // say adds a note. The pointer is valid until the next.
 func (x *explainer) say(layer structure.Layer, id string, text msg.Text, bars ...int32) *Note {

@@ -19,12 +19,13 @@ func (l life) stands() bool          { return l.now().Type != structure.Void }
 // history is what the engine reported about the bars from first to last, and around them.
 type history struct {
 	first, last int32
-	near        structure.Chart // candles and fractals
+	near        structure.Chart // candles, fractals, strokes and the pivots on them
 	judgements  []structure.Judgement
 	lives       []life // of the objects that ever touched those bars, in the order they were first kept
 	breaks      []structure.Event
-	newestEnd   int32 // of the strokes, after the last bar
-	lostPoint   life  // the last point withdrawn before those bars
+	standing    []structure.Event                    // the points on strokes near those bars
+	newest      map[structure.Layer]*structure.Event // the stroke and the segment that end last, after the last bar
+	lostPoint   life                                 // the last point withdrawn before those bars
 }
 
 type objectKey struct {
@@ -37,7 +38,7 @@ func record(rules structure.Rules, level *draw.Level, first, last int32) (*histo
 	if err := level.Check(rules); err != nil {
 		return nil, err
 	}
-	h := &history{first: first, last: last}
+	h := &history{first: first, last: last, newest: map[structure.Layer]*structure.Event{}}
 	open := map[objectKey]life{}
 	options := structure.Options{Candles: true, Trace: func(j structure.Judgement) {
 		if h.isNear(j.At, j.At) {
@@ -55,8 +56,8 @@ func record(rules structure.Rules, level *draw.Level, first, last int32) (*histo
 			case structure.LayerBreak, structure.LayerStall:
 				h.breaks = append(h.breaks, e)
 			default:
-				if e.Layer == structure.LayerStroke {
-					h.newestEnd = max(h.newestEnd, e.To)
+				if (e.Layer == structure.LayerStroke || e.Layer == structure.LayerPivot && e.On == structure.OnStroke) && h.isNear(e.From, e.To) {
+					h.near.Apply(e)
 				}
 				if open[key] = append(open[key], e); e.Type == structure.Final || e.Type == structure.Void {
 					h.keep(open[key])
@@ -78,11 +79,22 @@ func (h *history) isNear(from, to int32) bool { return to >= h.first-reach && fr
 func (h *history) holds(bar int32) bool       { return h.first <= bar && bar <= h.last }
 
 func (h *history) keep(l life) {
+	e := l.now()
+	if newest := h.newest[e.Layer]; l.stands() && isLeg(e) && (newest == nil || newest.To < e.To) {
+		h.newest[e.Layer] = e
+	}
+	if e.Layer == structure.LayerPoint && e.On == structure.OnStroke && l.stands() && h.isNear(e.To, e.To) {
+		h.standing = append(h.standing, *e)
+	}
 	if slices.ContainsFunc(l, h.touches) {
 		h.lives = append(h.lives, l)
-	} else if e := l.now(); e.Layer == structure.LayerPoint && e.Type == structure.Void && e.Bar < h.first {
+	} else if e.Layer == structure.LayerPoint && e.Type == structure.Void && e.Bar < h.first {
 		h.lostPoint = l
 	}
+}
+
+func isLeg(e *structure.Event) bool {
+	return e.Layer == structure.LayerStroke || e.Layer == structure.LayerSegment && e.On == structure.OnSegment
 }
 
 // touches is true of a point drawn, seen or withdrawn on the bars, and of anything else drawn over them.

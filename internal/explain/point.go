@@ -7,30 +7,11 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
-func (x *explainer) segments() {
-	end := x.first
-	if f := x.ownFractal(); f != nil {
-		end = f.To
-	}
-	first := len(x.notes)
-	if leg := x.legAt(structure.LayerSegment, structure.OnSegment, end); leg != nil && leg.To == end {
-		x.cite(&x.notes[first], "segment")
-		return
-	}
-	for _, l := range x.livesOf(structure.LayerSegment) {
-		for i := 1; i < len(l); i++ {
-			if e := l[i]; e.On == structure.OnSegment && l[i-1].To == end && (e.To != end || e.Type == structure.Void) {
-				x.say(e.Layer, "left", msg.New("A segment did end here, unsettled, until it was redrawn at %s.", x.level.When(e.Bar)), e.Bar)
-			}
-		}
-	}
-}
-
 func (x *explainer) pivots() {
 	for _, l := range x.livesOf(structure.LayerPivot) {
 		if p := l.now(); l.stands() && x.touches(*p) && (p.On == structure.OnStroke || p.On == structure.OnSegment) {
-			x.cite(x.say(p.Layer, "inside", msg.New("The bar lies within the %s. It has %d legs, ranges from %s to %s, and was first known at %s.",
-				x.level.Describe(p), p.Count, listing.Price(p.Low), listing.Price(p.High), x.level.When(l[0].Bar)), p.From, p.To, l[0].Bar), "pivot.scope", "pivot.touching")
+			x.cite(x.say(p.Layer, "inside", msg.New("The bar falls in the time of the %s. It has %d legs, ranges from %s to %s, and was first known at %s.",
+				x.level.Describe(p), p.Count, x.price(p.Low), x.price(p.High), x.level.When(l[0].Bar)), p.From, p.To, l[0].Bar), "pivot.scope", "pivot.touching")
 		}
 	}
 }
@@ -40,7 +21,7 @@ func (x *explainer) points() {
 	for _, l := range lives {
 		x.point(l)
 	}
-	if len(lives) > 0 {
+	if len(lives) > 0 || x.wantsPoint() {
 		return
 	}
 	x.say(structure.LayerPoint, "none", msg.New("No point was ever drawn, seen or withdrawn here."))
@@ -66,7 +47,7 @@ func (x *explainer) point(l life) {
 			x.cite(note, "stroke.repair")
 		}
 		if now.Reason == structure.Exceeded {
-			x.add("exceeded", msg.New("Its price was %s, and %s.", listing.Price(p.Price), x.extreme(p, now.Bar)), now.Bar)
+			x.add("exceeded", msg.New("Its price was %s, and %s.", x.price(p.Price), x.extreme(p, now.Bar)), now.Bar)
 		}
 	case structure.Final:
 		x.add("final", msg.New("It became final at %s.", x.level.When(now.Bar)), now.Bar)
@@ -81,7 +62,7 @@ func (x *explainer) breaksOf(p *structure.Event, from, until int32) {
 	for _, b := range x.breaks {
 		if b.Layer == structure.LayerBreak && b.Ref == p.ID && b.Kind == p.Kind && from <= b.Bar && b.Bar < until {
 			x.add("break", msg.New("Its premise failed at %s: %v. The level was %s, and %s.",
-				x.level.When(b.Bar), b.Reason.Describe(), listing.Price(b.Price), x.extreme(p, b.Bar)), b.Bar)
+				x.level.When(b.Bar), b.Reason.Describe(), x.price(b.Price), x.extreme(p, b.Bar)), b.Bar)
 		}
 	}
 }
@@ -89,15 +70,20 @@ func (x *explainer) breaksOf(p *structure.Event, from, until int32) {
 // extreme gives the end of a bar's range that counts against point p.
 func (x *explainer) extreme(p *structure.Event, bar int32) msg.Text {
 	if p.Kind.IsBuy() {
-		return msg.New("that bar's low was %s", listing.Price(x.level.Low[bar]))
+		return msg.New("that bar's low was %s", x.price(x.level.Low[bar]))
 	}
-	return msg.New("that bar's high was %s", listing.Price(x.level.High[bar]))
+	return msg.New("that bar's high was %s", x.price(x.level.High[bar]))
+}
+
+// compared prints the two strengths that a point compared, and their ratio.
+func compared(p *structure.Event) (later, earlier, ratio string) {
+	return listing.Price(listing.Round(p.Strength, 5)), listing.Price(listing.Round(p.Against, 5)), figure.Percent(p.Strength / p.Against)
 }
 
 // grounds gives the numbers that made a leg's end a point.
 func (x *explainer) grounds(p *structure.Event) {
-	later, earlier, ratio := listing.Price(listing.Round(p.Strength, 5)), listing.Price(listing.Round(p.Against, 5)), figure.Percent(p.Strength/p.Against)
-	zd, zg := listing.Price(p.ZD), listing.Price(p.ZG)
+	later, earlier, ratio := compared(p)
+	zd, zg := x.price(p.ZD), x.price(p.ZG)
 	switch p.Kind {
 	case structure.Buy1, structure.Sell1:
 		x.cite(x.add("grounds", msg.New("It ends a trend, beyond its last pivot (%s to %s). The move out of that pivot has strength %s, against %s for the move into it: %s.",
@@ -107,7 +93,7 @@ func (x *explainer) grounds(p *structure.Event) {
 			later, earlier, ratio)), "divergence.measure", "divergence.ratio")
 	case structure.Buy2, structure.Sell2, structure.Buy2s, structure.Sell2s:
 		x.cite(x.add("grounds", msg.New("It is a pull-back of %s, against a move of %s from the first point: %s.",
-			later, earlier, ratio)), "point.retracement", "point.second_needs_first")
+			x.price(p.Strength), x.price(p.Against), ratio)), "point.retracement", "point.second_needs_first")
 	case structure.Buy3, structure.Sell3:
 		x.cite(x.add("grounds", msg.New("Its leg, from %s, is the first wholly outside a pivot's zone (%s to %s).",
 			x.level.Stamp(p.From), zd, zg), p.From), "pivot.touching", "point.third_needs_first")

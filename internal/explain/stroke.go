@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chanlun-go/chanlun/internal/listing"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
@@ -14,9 +13,9 @@ const nearest = 2
 
 func (x *explainer) candle() {
 	bar := x.first
-	x.say(structure.LayerCandle, "bar", msg.New("%s has high %s and low %s.", x.level.When(bar), listing.Price(x.level.High[bar]), listing.Price(x.level.Low[bar])), bar)
-	if x.level.Adjusted {
-		x.add("adjusted", msg.New("Prices here are adjusted backward for ex-rights days, so they can differ from those in the file."))
+	x.say(structure.LayerCandle, "bar", msg.New("%s has high %s and low %s.", x.level.When(bar), x.price(x.level.High[bar]), x.price(x.level.Low[bar])), bar)
+	if x.level.Basis.Adjusted() {
+		x.add("adjusted", x.level.Basis.Text())
 	}
 	candles, at := x.candleAt(bar)
 	if at < 0 || candles[at].From == candles[at].To {
@@ -27,7 +26,7 @@ func (x *explainer) candle() {
 		way = msg.New("the higher high and the higher low, as the candles were rising")
 	}
 	x.cite(x.say(structure.LayerCandle, "merged", msg.New("By inclusion, the bars from %s to %s merge into one candle with high %s and low %s: %s.",
-		x.level.Stamp(c.From), x.level.Stamp(c.To), listing.Price(c.High), listing.Price(c.Low), way), c.From, c.To), "inclusion")
+		x.level.Stamp(c.From), x.level.Stamp(c.To), x.price(c.High), x.price(c.Low), way), c.From, c.To), "inclusion")
 }
 
 // ownFractal returns the fractal whose middle candle holds the bar, or nil.
@@ -42,6 +41,14 @@ func (x *explainer) ownFractal() *structure.Object {
 	return nil
 }
 
+// end returns the bar on which a leg would be drawn that ended on the bar's candle.
+func (x *explainer) end() int32 {
+	if f := x.ownFractal(); f != nil {
+		return f.To
+	}
+	return x.first
+}
+
 func (x *explainer) fractal() {
 	const layer = structure.LayerFractal
 	candles, at := x.candleAt(x.first)
@@ -53,14 +60,14 @@ func (x *explainer) fractal() {
 	if f := x.ownFractal(); f == nil {
 		x.say(layer, "no-fractal", msg.New("Its candle is not a fractal: it is neither the highest nor the lowest of three."))
 	} else {
-		x.say(layer, "fractal", msg.New("Its candle is the middle of a %s at %s, known at the close of %s.", fractalName(f.Kind), listing.Price(f.Price), x.level.When(f.Seen)), f.To, f.Seen)
+		x.say(layer, "fractal", msg.New("Its candle is the middle of a %s at %s, known at the close of %s.", fractalName(f.Kind), x.price(f.Price), x.level.When(f.Seen)), f.To, f.Seen)
 		if f.To != x.first {
 			x.cite(x.add("other-bar", msg.New("The fractal is drawn on the candle's extreme bar, which is %s.", x.level.When(f.To)), f.To), "stroke.extreme_bar")
 		}
 	}
 	x.add("candles", msg.New("The three candles have highs %s, %s and %s, and lows %s, %s and %s.",
-		listing.Price(left.High), listing.Price(middle.High), listing.Price(right.High),
-		listing.Price(left.Low), listing.Price(middle.Low), listing.Price(right.Low)), left.From, right.To)
+		x.price(left.High), x.price(middle.High), x.price(right.High),
+		x.price(left.Low), x.price(middle.Low), x.price(right.Low)), left.From, right.To)
 }
 
 func fractalName(kind structure.Kind) msg.Text {
@@ -71,10 +78,7 @@ func fractalName(kind structure.Kind) msg.Text {
 }
 
 func (x *explainer) strokes() {
-	end, isFractal := x.first, false
-	if f := x.ownFractal(); f != nil {
-		end, isFractal = f.To, true
-	}
+	end, isFractal := x.end(), x.ownFractal() != nil
 	over := x.legAt(structure.LayerStroke, structure.OnStroke, end)
 	for _, j := range x.judgements {
 		if isFractal && j.At == end {
@@ -82,7 +86,10 @@ func (x *explainer) strokes() {
 		}
 	}
 	x.departure(end)
-	from, to := x.newestEnd, int32(x.level.Len()) // the tail
+	from, to := int32(0), int32(x.level.Len()) // the tail
+	if newest := x.newest[structure.LayerStroke]; newest != nil {
+		from = newest.To
+	}
 	if over != nil {
 		from, to = over.From, over.To
 	} else if end < from {
@@ -109,7 +116,11 @@ func (x *explainer) legAt(layer structure.Layer, on structure.Tier, bar int32) *
 		return !l.stands() || l[0].On != on || l.now().From > bar || l.now().To < bar
 	})
 	if len(lives) == 0 {
-		x.say(layer, "none", msg.New("None covers this bar: it lies before the first, or in the tail after the newest end."))
+		if newest := x.newest[layer]; newest != nil && newest.To < bar {
+			x.say(layer, "tail", msg.New("None ends here yet. The bar lies in the tail after the newest, the %s.", x.level.Describe(newest)), newest.From, newest.To)
+		} else {
+			x.say(layer, "none", msg.New("None covers this bar: it lies before the first."))
+		}
 		return nil
 	}
 	leg := lives[0].now()
@@ -144,12 +155,12 @@ func (x *explainer) story(l life) {
 
 func (x *explainer) judgement(j structure.Judgement) {
 	const layer = structure.LayerStroke
-	when, fractal := x.level.When(j.Bar), msg.New("the %s of %s at %s", fractalName(j.Kind), x.level.Stamp(j.At), listing.Price(j.Price))
+	when, fractal := x.level.When(j.Bar), msg.New("the %s of %s at %s", fractalName(j.Kind), x.level.Stamp(j.At), x.price(j.Price))
 	if j.From < 0 {
 		x.say(layer, "first-fractal", msg.New("At %s, %s had no earlier fractal to form a stroke with.", when, fractal), j.At, j.Bar)
 		return
 	}
-	from := msg.New("%s at %s", x.level.Stamp(j.From), listing.Price(j.FromPrice))
+	from := msg.New("%s at %s", x.level.Stamp(j.From), x.price(j.FromPrice))
 	var text msg.Text
 	switch j.Outcome {
 	case structure.AddedStroke:
@@ -180,7 +191,7 @@ func (x *explainer) describeCheck(c structure.Check) msg.Text {
 	case structure.UnitBars:
 		return msg.New("the number of raw bars between the two ends is %.0f, and must be at least %.0f", c.Got, c.Need)
 	}
-	got, need, other := listing.Price(c.Got), listing.Price(c.Need), x.level.Stamp(c.Bar)
+	got, need, other := x.price(c.Got), x.price(c.Need), x.level.Stamp(c.Bar)
 	switch c.Key {
 	case "structure.stroke.clearance":
 		return msg.New("one end, at %s, must clear %s in the candles of the other, the fractal of %s", got, need, other)
@@ -201,7 +212,7 @@ func (x *explainer) departure(bar int32) {
 				x.say(e.Layer, "withdrawn", msg.New("At %s, the stroke that ended here was withdrawn: %v.", x.level.When(e.Bar), e.Reason.Describe()), e.Bar)
 			case e.To != bar:
 				note := x.say(e.Layer, "left", msg.New("At %s, the end left this bar for the more extreme or equal fractal of %s at %s.",
-					x.level.When(e.Bar), x.level.Stamp(e.To), listing.Price(e.Price)), e.Bar, e.To)
+					x.level.When(e.Bar), x.level.Stamp(e.To), x.price(e.Price)), e.Bar, e.To)
 				if slices.ContainsFunc(x.judgements, func(j structure.Judgement) bool { return j.Outcome == structure.RepairedStart && j.At == e.To }) {
 					x.cite(note, "stroke.repair")
 				} else if e.Price == l[i-1].Price {

@@ -92,7 +92,7 @@ func keyColumns() []column {
 	return []column{
 		text("symbol", func(s *sample) string { return s.series.Symbol }),
 		whole("signal", func(s *sample) int { return s.number }),
-		moment("seen", func(s *sample) int { return s.bar }),
+		moment("seen_time", func(s *sample) int { return s.bar }),
 	}
 }
 
@@ -106,7 +106,7 @@ func signalColumns() []column {
 		text("side", func(s *sample) string { return map[bool]string{true: "buy", false: "sell"}[s.buy] }),
 		number("close", func(s *sample) float64 { return s.closeAt(s.bar) }),
 	}, where((*sample).hasObject,
-		moment("drawn", func(s *sample) int { return int(s.object.To) }),
+		moment("chart_time", func(s *sample) int { return int(s.object.To) }),
 		whole("lag", func(s *sample) int { return s.bar - int(s.object.To) }),
 		number("void_price", func(s *sample) float64 { return s.object.Price }),
 		number("void_distance", func(s *sample) float64 { return s.object.Price/s.closeAt(s.bar) - 1 }),

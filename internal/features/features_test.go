@@ -88,7 +88,7 @@ func TestChangingTheFutureChangesNoFeatureAndNoKnownLabel(t *testing.T) {
 				t.Fatalf("%v: the labels did not notice another future", sets)
 			}
 			for i := range row {
-				sameKnownLabels(t, gotLabels[i], wantLabels[i], want[row]["seen"])
+				sameKnownLabels(t, gotLabels[i], wantLabels[i], want[row]["seen_time"])
 			}
 		}
 	}
@@ -126,8 +126,8 @@ func TestRowsOnAKnownChart(t *testing.T) {
 	features, labels := written(t, bars, o, sheet.CSV, "market.preset=cn-stock")
 	got := slices.Concat(rowsOf(t, features), rowsOf(t, labels))
 	for i, want := range []map[string]string{
-		{"seen": "2024-03-12", "kind": "bottom", "drawn": "2024-03-11", "lag": "1", "void_price": "101.5", "leg_bars": "4", "stroke_direction": "-1", "pivot_position": ""},
-		{"seen": "2024-03-14", "void_price": "99.5", "leg_bars": "6"},
+		{"seen_time": "2024-03-12", "kind": "bottom", "chart_time": "2024-03-11", "lag": "1", "void_price": "101.5", "leg_bars": "4", "stroke_direction": "-1", "pivot_position": ""},
+		{"seen_time": "2024-03-14", "void_price": "99.5", "leg_bars": "6"},
 		{"withdrawn": "true", "withdrawn_known": "2024-03-13", "failure": "exceeded", "entry_price": "100", "return_2_known": "2024-03-14", "return_9": "", "return_9_known": ""},
 		{"withdrawn": "", "entry_price": "", "entry_refused": "limit-up", "entry_known": "2024-03-15", "return_2": ""},
 	} {
@@ -143,7 +143,7 @@ func TestRowsOnAKnownChart(t *testing.T) {
 
 	type stored struct {
 		Symbol   string   `parquet:"symbol,optional"`
-		Seen     int64    `parquet:"seen,optional"`
+		Seen     int64    `parquet:"seen_time,optional"`
 		Void     float64  `parquet:"void_price,optional"`
 		Position *float64 `parquet:"pivot_position,optional"`
 	}

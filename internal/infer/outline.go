@@ -96,7 +96,7 @@ func (r *Result) fitNotes(l msg.Lang) (notes []string) {
 			notes = append(notes, l.Sprintf("%s: no variant comes close, so do not rely on these keys. Check that the bars are the same, "+
 				"and that each time is that of the extreme bar and not of the bar that confirmed it.", name))
 		}
-		if o.Agreement < 1 && r.level.Adjusted {
+		if o.Agreement < 1 && r.level.Basis.Adjusted() {
 			notes = append(notes, l.Sprintf("%s were drawn here on adjusted prices. If the implementation used the file's prices as they are, give bars with no adjustment columns.", name))
 		}
 	}

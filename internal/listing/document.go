@@ -2,9 +2,7 @@ package listing
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/chanlun-go/chanlun/internal/figure"
@@ -22,11 +20,12 @@ func (l *Listing) Document(lang msg.Lang, last int) *outline.Document {
 	intro := doc.Section("bars", lang.Sprintf("Bars"))
 	intro.Text(lang.Sprintf("%s bars of %s from %s, numbered from #0. Nothing could be acted on before the bar on which it was seen.",
 		figure.Count(s.Len()), s.Period, s.FormatTime(s.Time[0])))
-	if l.adjusted() {
-		intro.Text(lang.Sprintf("Prices are adjusted backward for ex-rights days; divide by %s for those of the last bar.", Price(s.Factor[n])))
+	basis := BasisAt(s, n)
+	if basis.Adjusted() {
+		intro.Text(lang.Of(basis.Text()))
 	}
 	for level, period := range l.Periods {
-		r := reading{Listing: l, lang: lang, breaks: map[int32]*structure.Object{}}
+		r := reading{Listing: l, lang: lang, basis: basis, breaks: map[int32]*structure.Object{}}
 		breaks := l.Charts[level].All(structure.LayerBreak)
 		for i := len(breaks) - 1; i >= 0; i-- {
 			r.breaks[breaks[i].Ref] = &breaks[i]
@@ -68,13 +67,14 @@ func newest(items []item, last int) (shown []item) {
 type reading struct {
 	*Listing
 	lang   msg.Lang
+	basis  Basis
 	breaks map[int32]*structure.Object // the first of each point
 }
 
 func (r reading) layout(table string) (title msg.Text, header []string, row func(*item) []string) {
 	from, to, on := r.lang.Sprintf("from"), r.lang.Sprintf("to"), r.lang.Sprintf("built on")
 	leg := func(o *item) []string {
-		return []string{r.lang.Of(way(o)), r.when(o.From), r.when(o.To), Price(o.FromPrice) + " → " + Price(o.Price)}
+		return []string{r.lang.Of(way(o)), r.when(o.From), r.when(o.To), r.basis.Price(o.FromPrice) + " → " + r.basis.Price(o.Price)}
 	}
 	legHeader := []string{r.lang.Sprintf("direction"), from, to, r.lang.Sprintf("price")}
 	switch table {
@@ -86,7 +86,7 @@ func (r reading) layout(table string) (title msg.Text, header []string, row func
 		return msg.New("segments of segments"), append(legHeader, r.lang.Sprintf("tier")), func(o *item) []string { return append(leg(o), o.On.String()) }
 	case "pivots":
 		return msg.New("pivots"), []string{on, from, to, "ZD", "ZG", "DD", "GG", r.lang.Sprintf("legs")}, func(o *item) []string {
-			return []string{r.tier(o), r.when(o.From), r.when(o.To), Price(o.ZD), Price(o.ZG), Price(o.Low), Price(o.High), fmt.Sprint(o.Count)}
+			return []string{r.tier(o), r.when(o.From), r.when(o.To), r.basis.Price(o.ZD), r.basis.Price(o.ZG), r.basis.Price(o.Low), r.basis.Price(o.High), fmt.Sprint(o.Count)}
 		}
 	case "trends":
 		return msg.New("trend types"), []string{on, r.lang.Sprintf("type"), from, to, r.lang.Sprintf("pivots")}, func(o *item) []string {
@@ -94,7 +94,7 @@ func (r reading) layout(table string) (title msg.Text, header []string, row func
 		}
 	case "points":
 		return msg.New("buy and sell points"), []string{on, r.lang.Sprintf("kind"), r.lang.Sprintf("drawn at"), r.lang.Sprintf("price")}, func(o *item) []string {
-			return []string{r.tier(o), r.lang.Of(KindName(o.Kind)), r.when(o.To), Price(o.Price)}
+			return []string{r.tier(o), r.lang.Of(KindName(o.Kind)), r.when(o.To), r.basis.Price(o.Price)}
 		}
 	}
 	return msg.Text{}, nil, nil
@@ -117,19 +117,22 @@ func (r reading) status(o *item) string {
 	return r.lang.Sprintf("may still change")
 }
 
-func (r reading) tier(o *item) string {
-	name := msg.New("%s", (o.On &^ structure.Upgraded).String())
-	switch o.On &^ structure.Upgraded {
+func (r reading) tier(o *item) string { return r.lang.Of(TierName(o.On)) }
+
+// TierName says what an object is built on.
+func TierName(on structure.Tier) msg.Text {
+	name := msg.New("%s", (on &^ structure.Upgraded).String())
+	switch on &^ structure.Upgraded {
 	case structure.OnStroke:
 		name = msg.New("strokes")
 	case structure.OnSegment:
 		name = msg.New("segments")
 	default:
 	}
-	if o.On&structure.Upgraded != 0 {
+	if on&structure.Upgraded != 0 {
 		name = msg.New("%v, upgraded", name)
 	}
-	return r.lang.Of(name)
+	return name
 }
 
 func way(o *item) msg.Text {
@@ -156,20 +159,6 @@ func KindName(k structure.Kind) msg.Text {
 		msg.New("buy2"), msg.New("sell2"), msg.New("buy2s"), msg.New("sell2s"), msg.New("buy3"), msg.New("sell3"),
 		msg.New("buy_same"), msg.New("sell_same"),
 	}[k]
-}
-
-// Price prints a price to seven significant digits, which hides the noise of adjustment.
-func Price(x float64) string {
-	if math.IsNaN(x) {
-		return "-"
-	}
-	return strconv.FormatFloat(Round(x, 7), 'f', -1, 64)
-}
-
-// Round returns x to so many significant digits.
-func Round(x float64, digits int) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
-	return rounded
 }
 
 // Stalls returns warnings of unusually long waits, each naming the bar that caused it.

@@ -32,20 +32,20 @@ func (r *Result) columns(exits bool) []sheet.Col[Row] {
 		text("level", func(w *Row) string { return w.Level.String() }),
 		text("action", func(w *Row) string { return w.Action.String() }),
 		text("kind", func(w *Row) string { return w.Kind.String() }),
-		time("seen", func(w *Row) Moment { return w.Seen }),
-		time("drawn", func(w *Row) Moment { return w.Drawn }),
+		time("seen_time", func(w *Row) Moment { return w.Seen }),
+		time("chart_time", func(w *Row) Moment { return w.Drawn }),
 		text("status", func(w *Row) string { return only(w.Kind != structure.NoKind, w.Fate.String()) }),
-		time("failed", func(w *Row) Moment { return w.Failed }),
+		time("failed_time", func(w *Row) Moment { return w.Failed }),
 		text("reason", func(w *Row) string { return only(w.Reason != structure.NoReason, w.Reason.String()) }),
 		number("close", func(w *Row) float64 { return w.Close }),
 		number("void_price", func(w *Row) float64 { return w.VoidPrice }),
 		number("rank", func(w *Row) float64 { return w.Rank }),
-		number("withdrawn_rate", func(w *Row) float64 { return r.Rates[w.Class].Share() }),
-		sheet.NewCol("withdrawn_of", sheet.IntType, func(w *Row) sheet.Value { return sheet.Int(r.Rates[w.Class].Settled) }),
+		number("repaint_rate", func(w *Row) float64 { return r.Rates[w.Class].Share() }),
+		sheet.NewCol("repaint_sample", sheet.IntType, func(w *Row) sheet.Value { return sheet.Int(r.Rates[w.Class].Settled) }),
 	}
 	if exits {
-		columns = append(columns, time("due", func(w *Row) Moment { return w.Due }),
-			text("why", func(w *Row) string { return only(w.Due != Moment{}, w.Purpose.String()) }))
+		columns = append(columns, time("due_time", func(w *Row) Moment { return w.Due }),
+			text("purpose", func(w *Row) string { return only(w.Due != Moment{}, w.Purpose.String()) }))
 	}
 	return columns
 }
@@ -76,7 +76,7 @@ type remark struct {
 	File   string `json:"file,omitempty"`
 	Line   int    `json:"line,omitempty"`
 	Kind   string `json:"kind,omitempty"`
-	Last   string `json:"last,omitempty"`
+	Last   string `json:"last_time,omitempty"`
 	Text   string `json:"text,omitempty"`
 	Error  string `json:"error,omitempty"`
 }
@@ -92,8 +92,8 @@ func remarks[T any](items []T, of func(T) remark) []remark {
 // JSON returns the value to encode, with its sentences in lang.
 func (r *Result) JSON(lang msg.Lang) any {
 	return struct {
-		Latest      string      `json:"latest"`
-		Since       string      `json:"since,omitempty"`
+		Latest      string      `json:"as_of"`
+		Since       string      `json:"from,omitempty"`
 		Symbols     int         `json:"symbols"`
 		Interrupted bool        `json:"interrupted"`
 		Signals     sheet.Table `json:"signals"`
@@ -102,7 +102,7 @@ func (r *Result) JSON(lang msg.Lang) any {
 		Unchecked   []remark    `json:"unchecked"`
 		Stale       []remark    `json:"stale"`
 		Failed      []remark    `json:"failed"`
-		Warnings    []remark    `json:"warnings"`
+		Warnings    []remark    `json:"findings"`
 	}{
 		r.Latest.String(), r.Since, r.Symbols, r.Interrupted,
 		sheet.Tabulate(r.columns(false), r.Signals), sheet.Tabulate(r.columns(false), r.Notices), sheet.Tabulate(r.columns(true), r.Exits),

@@ -29,7 +29,7 @@ type Axis struct {
 func ParseAxis(text string) (Axis, error) {
 	key, list, _ := strings.Cut(text, "=")
 	axis := Axis{Key: strings.TrimSpace(key)}
-	for _, value := range splitValues(list) {
+	for _, value := range splitValues(strings.ReplaceAll(list, "，", ",")) {
 		if axis.Key == "" || value == "" {
 			return Axis{}, msg.Errorf("%q is not of the form KEY=A,B, such as structure.stroke.length=old,new", text)
 		}
