@@ -72,7 +72,7 @@ func TestBands(t *testing.T) {
 		{"index", "2024-03-04", "3000", false, 0, ""},
 	} {
 		rules, got := For(Instrument{Class: c.class}), ""
-		if limit := rules.Limits.On(must(ParseDay(c.date))); limit != nil {
+		if limit := rules.Limits.On(row{"date": c.date}.day("date", Always)); limit != nil {
 			if down, up, ok := limit.Band(exact.MustParse(c.reference), rules.Tick, c.st, c.age); ok {
 				got = fmt.Sprint(down, " ", up)
 			}

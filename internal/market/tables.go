@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/chanlun-go/chanlun/internal/zone"
 	"github.com/chanlun-go/chanlun/pkg/exact"
@@ -111,7 +110,11 @@ func (r row) day(column string, empty int32) int32 {
 	case "always":
 		return Always
 	}
-	return must(ParseDay(r[column]))
+	day, ok := zone.ParseDay(r[column])
+	if !ok {
+		panic("market: a built-in table has the date " + r[column])
+	}
+	return int32(day)
 }
 
 func number(text string) exact.Decimal {
@@ -126,15 +129,4 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-// ParseDay reads a date written as 2024-03-04, 2024/3/4 or 20240304.
-func ParseDay(text string) (day int32, err error) {
-	for _, layout := range []string{"2006-1-2", "2006/1/2", "20060102"} {
-		var date time.Time
-		if date, err = time.Parse(layout, text); err == nil {
-			return int32(zone.DayOf(date.Date())), nil
-		}
-	}
-	return 0, err
 }

@@ -47,13 +47,11 @@ var markup = sync.OnceValue(func() *template.Template {
 
 // cellStyle returns the class of a cell of text: a condition that failed stands out, and a short
 // cell stays on one line.
-func cellStyle(text string) string {
-	for _, lang := range []msg.Lang{msg.English, msg.Chinese} {
-		if text == lang.Sprintf("NOT MET") || text == lang.Sprintf("NOT RUN") {
-			return "unmet"
-		}
-	}
-	if table.Width(text) <= 32 {
+func cellStyle(t *table.Table, row, column int) string {
+	switch cells := t.Rows[row]; {
+	case t.Failed[row] && column == len(cells)-1:
+		return "unmet"
+	case table.Width(cells[column]) <= 32:
 		return "short"
 	}
 	return ""

@@ -25,7 +25,7 @@ func Gates(s *outline.Section, l msg.Lang, c verify.Conclusion) {
 		if g.Threshold.Defined() {
 			found, needed = figure.Fixed(g.Value, 0), "≥ "+figure.Fixed(g.Threshold, 0)
 		}
-		t.Add(g.Text, found, needed, l.Of(outcome(g.Passed, true)))
+		t.AddCheck(g.Passed, g.Text, found, needed, l.Of(outcome(g.Passed, true)))
 	}
 	for _, g := range c.Gates {
 		found, needed := figure.Fixed(g.Value, 3), "≥ "+figure.Fixed(g.Threshold, 2)
@@ -35,7 +35,7 @@ func Gates(s *outline.Section, l msg.Lang, c verify.Conclusion) {
 		case "chance":
 			needed = "≤ " + figure.Fixed(g.Threshold, 2)
 		}
-		t.Add(g.Text, found, needed, l.Of(outcome(g.Passed, g.Value.Defined())))
+		t.AddCheck(g.Passed, g.Text, found, needed, l.Of(outcome(g.Passed, g.Value.Defined())))
 	}
 }
 

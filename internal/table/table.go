@@ -15,6 +15,8 @@ import (
 type Table struct {
 	Header []string
 	Rows   [][]string
+	// Failed marks, by index, the rows whose last cell reports a failure. A page makes it stand out.
+	Failed map[int]bool
 }
 
 // New returns an empty table with these column names.
@@ -22,6 +24,15 @@ func New(header ...string) *Table { return &Table{Header: header} }
 
 // Add appends a row.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
+// AddCheck appends a row whose last cell says how a check came out.
+func (t *Table) AddCheck(passed bool, cells ...string) {
+	if t.Failed == nil {
+		t.Failed = map[int]bool{}
+	}
+	t.Failed[len(t.Rows)] = !passed
+	t.Add(cells...)
+}
 
 // Text returns the table as aligned lines, each starting with indent.
 func (t *Table) Text(indent string) string {

@@ -2,6 +2,7 @@ package backtest
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -38,7 +39,7 @@ func Ladder(c Config, feeds ...Feed) ([]Step, error) {
 		}
 		if rung.level == atChart {
 			if !drawn {
-				steps[i] = Step{Name: rung.name}
+				steps[i] = Step{Name: rung.name, NetReturn: math.NaN(), MeanReturn: math.NaN(), WinRate: math.NaN()}
 				continue
 			}
 			backdate(traded)

@@ -31,10 +31,14 @@ func (p *Past) Level(i int) *View { return p.levels[i] }
 
 // Nested is interval nesting (区间套). It returns inner if that rests on an
 // object at or beyond the extreme of a stroke on level outer that diverges as
-// it stands now, and otherwise does not hold. The level must be in Plan.Outer.
+// it stands now, and otherwise does not hold. It panics unless the strategy is a
+// [Planner] whose Plan.Outer has that level, since it could otherwise never hold.
 func (p *Past) Nested(inner Cause, outer int) Cause {
-	point, ok := p.levels[inner.level].FiredEvent(inner.kind)
-	if v := p.levels[outer]; ok && v.outlook != nil {
+	v := p.levels[outer]
+	if v.outlook == nil {
+		panic("backtest: Past.Nested was given a level that is not in the strategy's Plan.Outer")
+	}
+	if point, ok := p.levels[inner.level].FiredEvent(inner.kind); ok {
 		v.catchUp(v.bars.end - v.bars.start)
 		if v.outlook.Holds(&point, v.unfinished) {
 			return inner

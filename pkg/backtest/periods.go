@@ -8,6 +8,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/internal/sheet"
+	"github.com/chanlun-go/chanlun/internal/zone"
 )
 
 // period runs from one trading day to another, both included.
@@ -63,10 +64,11 @@ func parsePeriod(symbol, from, to string) (period, error) {
 		if text == "" {
 			continue
 		}
-		var err error
-		if ends[i], err = market.ParseDay(text); err != nil {
+		day, ok := zone.ParseDay(text)
+		if !ok {
 			return period{}, msg.Errorf("%q is not a date such as 2020-08-24", text)
 		}
+		ends[i] = int32(day)
 	}
 	if ends[1] < ends[0] {
 		return period{}, msg.Errorf("the period ends on %s, before it starts on %s; swap the dates", to, from)

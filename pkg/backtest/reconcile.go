@@ -16,6 +16,9 @@ import (
 // checks the fills against their orders, each trade, the open positions, the totals, and equity on
 // every bar.
 func (r *Result) Reconcile() error {
+	if r.Symbols == nil {
+		return msg.Errorf("a rerun keeps no fills to reconcile; use backtest.Run")
+	}
 	a := audit{result: r, cash: r.InitialCash.Big(), lines: make([]auditLine, len(r.Symbols)), filled: make([]exact.Decimal, len(r.Orders))}
 	a.cashFloat = a.cash.InexactFloat64()
 	fills, transfers := r.Fills, r.Transfers

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -367,19 +366,4 @@ func TestReadSignals(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
-}
-
-// A strategy buys third-class points while the stroke before them is long, and leaves on any top.
-func ExampleRecord() {
-	bars, _ := data.Synth(data.SynthOptions{Bars: 600, Seed: 1})
-	signals, _ := backtest.Record(bars, backtest.DefaultRecording(), backtest.StrategyFunc(func(p *backtest.Past) backtest.Decision {
-		rise, _ := p.Stroke(1)
-		return backtest.Decision{
-			EnterLong: p.Fired(structure.Buy3).And(backtest.When(rise.To-rise.From > 5)),
-			ExitLong:  p.Fired(structure.Top),
-		}
-	}))
-	first := signals[slices.IndexFunc(signals, func(s backtest.Signal) bool { return s.Action == backtest.Buy })]
-	fmt.Println(first.Kind, first.Bar > first.ChartBar, first.Reason == structure.NoReason)
-	// Output: buy3 true true
 }

@@ -185,7 +185,8 @@ type Note struct {
 // Step is one step of the hindsight ladder.
 type Step struct {
 	Name string // chart, confirmed, all-signals, next-open, slippage, fees or market-rules
-	// Defined is false where the step has no meaning, as chart has none for a signals file.
+	// Defined is false where the step has no meaning, as chart has none for a signals file. Its
+	// figures are then NaN.
 	Defined   bool
 	NetReturn float64
 	Trades    int

@@ -39,8 +39,11 @@ type span struct {
 }
 
 // Stress returns what a run of locked limits, an overnight gap and an outage would have done to the
-// positions that Run held.
+// positions that Run held. It is nil for the result of [Runner.Rerun], which has no record of them.
 func (r *Result) Stress() []Scenario {
+	if r.Symbols == nil {
+		return nil
+	}
 	spans, losses := r.spans(), make([]float64, len(r.Time))
 	// worst applies a shock, which gives the relative change of a price after the close of bar i.
 	worst := func(id string, text fmt.Stringer, shock func(s span) func(i int) float64) Scenario {

@@ -123,8 +123,8 @@ func (t *terms) override(m *Market) {
 		fee := market.Fee{Rate: m.TransferFee.number}
 		t.Transfer = market.Constant(market.Tax{Buy: fee, Sell: fee, Confirmed: true})
 	}
-	if day, err := market.ParseDay(m.Listed); err == nil {
-		t.listed = day
+	if day, ok := zone.ParseDay(m.Listed); ok {
+		t.listed = int32(day)
 	}
 }
 

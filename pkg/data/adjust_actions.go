@@ -18,6 +18,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/internal/zone"
 )
 
 // action is what one share receives on an ex-rights day (除权除息日).
@@ -170,7 +171,7 @@ func (t actionTable) add(columns []actionColumn, row []string) error {
 		cell := strings.TrimSpace(row[k])
 		if column.field == "date" {
 			var ok bool
-			if act.day, ok = parseDay(cell); !ok {
+			if act.day, ok = zone.ParseDay(cell); !ok {
 				return msg.Errorf("%.40q is not a date; write it as 2024-10-01", cell)
 			}
 		} else if sum := numbers[column.field]; sum != nil && strings.Trim(cell, "-—") != "" {

@@ -163,10 +163,6 @@ func (c *Calendar) Location() *time.Location {
 // hasNights reports whether evening bars belong to the next trading day (夜盘).
 func (c *Calendar) hasNights() bool { return c.orPlain().dayStart < 0 }
 
-// isTradingDay reports whether the market is due to trade on a date, in days from 1970-01-01.
-// Holidays count only if data.holidays or data.reference gave them.
-func (c *Calendar) isTradingDay(day int32) bool { return c.orPlain().trades(int64(day)) }
-
 func (c *Calendar) trades(day int64) bool {
 	if c.scheduled {
 		if weekday := zone.Weekday(day); weekday == time.Saturday || weekday == time.Sunday {

@@ -72,7 +72,7 @@ func readHolidays(path string) (holidays, error) {
 		if len(fields) == 0 || fields[0][0] == '#' {
 			continue
 		}
-		if day, ok := parseDay(fields[0]); ok {
+		if day, ok := zone.ParseDay(fields[0]); ok {
 			days = append(days, day)
 		} else if i > 0 || strings.ContainsAny(fields[0], "0123456789") {
 			return holidays{}, msg.Errorf("%s, line %d: %.40q is not a date; write it as 2024-10-01", path, i+1, fields[0])
@@ -116,7 +116,7 @@ func readTradingCalendar(path string, lines []string, date, open int) (holidays,
 	var all, trading []int64
 	for i, line := range lines[1:] {
 		cells := append(calendarCells(line), make([]string, max(date, open))...)
-		day, isDate := parseDay(cells[date])
+		day, isDate := zone.ParseDay(cells[date])
 		isOpen, err := strconv.ParseBool(strings.NewReplacer("是", "1", "否", "0").Replace(cells[open]))
 		if !isDate || err != nil {
 			return holidays{}, msg.Errorf("%s, line %d: %.60q is not a date with 1 for open or 0 for shut; correct or remove it", path, i+2, strings.TrimSpace(line))
@@ -138,17 +138,6 @@ func shutExcept(first, last int64, trading []int64) holidays {
 		h.Shut[day-first] = 0
 	}
 	return h
-}
-
-// parseDay reads a date that has its year first, and returns it in days from 1970-01-01.
-func parseDay(text string) (day int64, ok bool) {
-	text, _, _ = strings.Cut(strings.TrimSpace(text), " ")
-	for _, layout := range []string{"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2006年1月2日"} {
-		if t, err := time.Parse(layout, text); err == nil {
-			return t.UnixMilli() / zone.Day, true
-		}
-	}
-	return 0, false
 }
 
 // fileCache remembers what was read from one file, which every symbol of a portfolio asks for.

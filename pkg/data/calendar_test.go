@@ -160,7 +160,7 @@ func TestACalendarTravelsWithItsHolidays(t *testing.T) {
 		t.Fatal(err)
 	}
 	const newYear = 19723 // Monday 2024-01-01
-	if again, _ := c.MarshalBinary(); string(again) != saved || c.isTradingDay(newYear) || !c.isTradingDay(newYear+1) || !c.hasNights() || c.orPlain().alignment != ByClock {
+	if again, _ := c.MarshalBinary(); string(again) != saved || c.trades(int64(newYear)) || !c.trades(int64(newYear+1)) || !c.hasNights() || c.orPlain().alignment != ByClock {
 		t.Errorf("came back as %s", again)
 	}
 }

@@ -125,7 +125,7 @@ func checkWholeDays(p Period) error {
 }
 
 func synthTimes(info Info, o SynthOptions) ([]int64, error) {
-	day, ok := parseDay(o.Start)
+	day, ok := zone.ParseDay(o.Start)
 	if !ok {
 		return nil, msg.Errorf("the start %q is not a date; write it as 2010-01-04", o.Start)
 	}

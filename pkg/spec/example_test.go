@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
@@ -28,4 +30,30 @@ func Example() {
 	// structure.stroke.tie last flag
 	// structure.stroke.repair true inherited
 	// execution.slipage: unknown key; did you mean execution.slippage?
+}
+
+// A spec gives the settings of each stage, for running them by hand.
+func ExampleSpec_NewStrategy() {
+	s, err := spec.Preset("lessons", "strategy.enter_long=buy2 or buy3", "strategy.exit_long=top", "account.size=100 units")
+	if err != nil {
+		log.Fatal(err)
+	}
+	newStrategy, err := s.NewStrategy()
+	if err != nil {
+		log.Fatal(err)
+	}
+	bars, err := data.Synth(data.SynthOptions{Bars: 600, Seed: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	signals, err := backtest.Record(bars, s.Recording(), newStrategy())
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := backtest.Run(s.Trading(), backtest.Feed{Series: bars, Signals: signals})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Fills[0].Action, result.Fills[0].Quantity)
+	// Output: buy 100
 }

@@ -11,6 +11,28 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/verify"
 )
 
+// A spec's own rules, verified on a synthetic random walk. With Series left out, the spec's data.path is read.
+func ExampleRun() {
+	s, err := spec.Preset("lessons", "strategy.enter_long=bottom", "strategy.exit_long=top",
+		"execution.commission=0.1%", "validation.out_of_sample=30%")
+	if err != nil {
+		log.Fatal(err)
+	}
+	bars, err := data.Synth(data.SynthOptions{Bars: 5000, Seed: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	r, err := verify.Run(context.Background(), verify.Input{Spec: s, Series: []*data.Series{bars}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(r.Verdict)
+	fmt.Printf("%d trades, against chance p is %.1f\n", r.Metrics.Trades, r.Chance.P)
+	// Output:
+	// no-edge
+	// 319 trades, against chance p is 0.7
+}
+
 // A strategy that works out its signals in advance, and lets tomorrow's close slip in.
 func ExampleRun_lookAhead() {
 	s, err := spec.Preset("lessons")

@@ -9,6 +9,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/measure"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/parallel"
+	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/internal/trace"
 	"github.com/chanlun-go/chanlun/internal/universe"
 	"github.com/chanlun-go/chanlun/internal/verdict"
@@ -34,7 +35,7 @@ type Input struct {
 	Signals func(*data.Series) ([]backtest.Signal, error)
 	// SignalsCausal vouches that each of Signals was seen on a prefix that ended at its bar.
 	SignalsCausal bool
-	// Name tells one Strategy or set of Signals from another in the ledger.
+	// Name tells one Strategy or set of Signals from another in the ledger, and is required with one.
 	Name string
 
 	// Ledger counts the trials. Without one, only this run and validation.trials are counted.
@@ -48,6 +49,20 @@ type Input struct {
 	Lang string
 	// Progress, if set, is told how far the load has got, and then the reruns, from any goroutine.
 	Progress func(done, total int64)
+}
+
+func (in *Input) check() error {
+	switch {
+	case in.Spec == nil:
+		return msg.Errorf("there is no spec; start from spec.Load or spec.Preset")
+	case in.Strategy != nil && in.Signals != nil:
+		return msg.Errorf("both Strategy and Signals are set; give one of them")
+	case in.Ledger != nil && in.Name == "" && (in.Strategy != nil || in.Signals != nil):
+		return msg.Errorf("without a Name the ledger would count different strategies as one trial; give each a name of its own")
+	case in.Lang != "":
+		return setting.OneOf("lang", in.Lang, []string{string(msg.English), string(msg.Chinese)})
+	}
+	return nil
 }
 
 // run is the state of one verification. Each step reads what earlier ones left, and adds to report.
@@ -71,8 +86,8 @@ type run struct {
 
 // Run backtests, checks and judges. An error means bad input; a bad result is a [Report].
 func Run(ctx context.Context, in Input) (*Report, error) {
-	if in.Spec == nil {
-		return nil, msg.Errorf("there is no spec; start from spec.Load or spec.Preset")
+	if err := in.check(); err != nil {
+		return nil, err
 	}
 	in.Lang = cmp.Or(in.Lang, in.Spec.Lang, string(msg.English))
 	r := newRun(ctx, in)
@@ -136,13 +151,27 @@ func (r *run) readSignals() error {
 	faults := make([]error, len(r.drawn)) // so that the one told does not depend on the cores
 	err := parallel.Each(r.ctx, len(r.drawn), func(_, i int) error {
 		r.histories[i] = &trace.History{}
-		r.histories[i].Signals, faults[i] = r.Signals(r.drawn[i])
+		signals, err := r.Signals(r.drawn[i])
+		r.histories[i].Signals, faults[i] = withSetups(signals), err
 		if faults[i] != nil && len(r.drawn) > 1 {
 			faults[i] = msg.Errorf("the signals of %s: %w", r.drawn[i].Symbol, faults[i])
 		}
 		return nil
 	})
 	return cmp.Or(err, cmp.Or(faults...))
+}
+
+// withSetups makes each signal a setup of its own if none names one. As plain literals they would all
+// share setup 0, and any number of trades would count as one.
+func withSetups(signals []backtest.Signal) []backtest.Signal {
+	if slices.ContainsFunc(signals, func(s backtest.Signal) bool { return s.Setup != 0 || s.Ref != 0 }) {
+		return signals
+	}
+	signals = slices.Clone(signals)
+	for i := range signals {
+		signals[i].Setup = signals[i].Bar
+	}
+	return signals
 }
 
 // matchSpans leaves out the traded bars that no signal could reach.

@@ -93,7 +93,13 @@ func (r *run) describeFindings(series []*data.Series, findings [][]data.Finding)
 			r.risk("data-"+g.first.Kind, "Data: %s", text)
 		}
 	}
+	r.describeClean(func(kind string) bool {
+		return slices.ContainsFunc(groups, func(g *group) bool { return g.first.Kind == kind })
+	})
+}
 
+// describeClean names the checks that found nothing.
+func (r *run) describeClean(found func(kind string) bool) {
 	var clean []msg.Text
 	for _, check := range []struct {
 		name  msg.Text
@@ -106,7 +112,7 @@ func (r *run) describeFindings(series []*data.Series, findings [][]data.Finding)
 		{msg.New("missing bars"), []string{data.KindMissingBars, data.KindAbsentDays, data.KindSuspension, data.KindHours}},
 		{msg.New("spikes"), []string{data.KindSpike}},
 	} {
-		if !slices.ContainsFunc(groups, func(g *group) bool { return slices.Contains(check.kinds, g.first.Kind) }) {
+		if !slices.ContainsFunc(check.kinds, found) {
 			clean = append(clean, check.name)
 		}
 	}
