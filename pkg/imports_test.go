@@ -6,13 +6,13 @@ import (
 	"go/token"
 	"go/types"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	_ "github.com/chanlun-go/chanlun/internal/cli" // so that a change to any package voids the cached result
 )
 
 const module = "github.com/chanlun-go/chanlun/"
@@ -50,6 +50,12 @@ func isPublic(path string) bool   { return strings.HasPrefix(path, module+"pkg/"
 // list returns the lines that "go list" prints, each cut at its first space.
 func list(t *testing.T, args ...string) map[string]string {
 	t.Helper()
+	// Go reruns a cached test only if what the test itself read has changed, so read the folders here.
+	for _, dir := range []string{".", "../internal"} {
+		if err := filepath.WalkDir(dir, func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+			t.Fatal(err)
+		}
+	}
 	out, err := exec.CommandContext(t.Context(), "go", append([]string{"list"}, args...)...).Output()
 	if err != nil {
 		t.Fatal(err)
