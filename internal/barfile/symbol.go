@@ -53,20 +53,20 @@ func isPart(name string) bool {
 	return partName.MatchString(stem) || len(stem) == 2 && leadingDigits([]byte(stem)) == 2 && isPart(filepath.Dir(name))
 }
 
-// symbolByName is [SymbolFromName] for a table. Its times tell a date from a code that looks like
-// one, such as 2018 in Hong Kong or 200011 in Shenzhen.
-func (t *Table) symbolByName() string {
-	stem := stemOf(t.File)
+// SymbolOfBars is [SymbolFromName] for a file whose times are known. They tell a date from a code that
+// looks like one, such as 2018 in Hong Kong or 200011 in Shenzhen.
+func SymbolOfBars(name string, times []int64) string {
+	stem := stemOf(name)
 	from, err := time.Parse("200601"[:min(6, len(stem))], stem)
 	if err != nil || len(stem) != 4 && len(stem) != 6 {
-		return SymbolFromName(t.File)
+		return SymbolFromName(name)
 	}
 	const slack = 15 * zone.Day // for zones, and nights dated by trading day
 	first, last := from.UnixMilli()-slack, from.AddDate(1, 0, 0).UnixMilli()+slack
-	if slices.ContainsFunc(t.Time, func(ms int64) bool { return ms != NoTime && (ms < first || ms > last) }) {
+	if slices.ContainsFunc(times, func(ms int64) bool { return ms != NoTime && (ms < first || ms > last) }) {
 		return stem
 	}
-	return SymbolFromName(t.File)
+	return SymbolFromName(name)
 }
 
 // dayOfName returns the one date in the name of a file, or else of its folder, or 0.

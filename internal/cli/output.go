@@ -70,6 +70,14 @@ func (a *app) printf(format string, args ...any) {
 // emit prints document, which must encode as a JSON object, with the format number as its first field.
 func (a *app) emit(document any) error { return jsondoc.Write(a.stdout, document) }
 
+// shellWord quotes a path for a suggested command, if it has a space in it.
+func shellWord(path string) string {
+	if strings.Contains(path, " ") {
+		return `"` + path + `"`
+	}
+	return path
+}
+
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))

@@ -5,12 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/paper"
 	"github.com/chanlun-go/chanlun/pkg/data"
@@ -29,6 +31,8 @@ func newPaperCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "paper",
 		Short: a.tr("Trade a spec on bars as they arrive, with a journal that survives a crash"),
+		Long: a.tr("Trade a spec on bars as they arrive, with a journal that survives a crash. After any stop, the same command goes on.\n\n" +
+			"The bars are CSV, oldest first, from standard input, --follow or --data. A terminal gets sentences, and a pipe or file JSON Lines."),
 		Example: "  my-feed | chanlun paper --journal run1\n" +
 			"  chanlun paper --journal run1 --follow live.csv --trade-from 2025-03-03\n" +
 			"  chanlun paper status --journal run1",
@@ -72,7 +76,7 @@ func (a *app) paper(ctx context.Context, f *paperFlags) (err error) {
 	}
 	c.Dir, c.Lang, c.Warn = cmp.Or(c.Dir, defaultJournal(c.Spec)), a.lang, func(text string) { a.warn("%s", text) }
 	if !a.json {
-		c.Out = a.stdout
+		c.Out = a.journalOut()
 	}
 	t, err := paper.Open(c)
 	if err != nil {
@@ -96,10 +100,23 @@ func (a *app) paper(ctx context.Context, f *paperFlags) (err error) {
 			Fills []paper.Fill `json:"fills"`
 		}{status, fills})
 	}
+	a.note(msg.New("Stopped at %s, after %s bars and %s trades, with equity %s and a position of %s. The same command goes on from here; \"chanlun reconcile --journal %s\" compares it with the backtest.",
+		status.LastTime, figure.Count(status.Bars), figure.Count(status.Trades), paper.Money(status.Equity), figure.Group(status.Position.String()), shellWord(c.Dir)))
+	if isTerminal(a.stdout) {
+		return nil
+	}
 	return json.NewEncoder(a.stdout).Encode(struct {
-		Kind string `json:"kind"`
+		Event string `json:"event"`
 		*paper.Status
-	}{paper.KindStatus, status})
+	}{paper.EventStatus, status})
+}
+
+// journalOut returns where a journal's lines go: as they are to a program, and as sentences to a terminal.
+func (a *app) journalOut() io.Writer {
+	if isTerminal(a.stdout) {
+		return &paper.Narrator{Out: a.stdout, Lang: a.lang}
+	}
+	return a.stdout
 }
 
 func (a *app) openFeed(ctx context.Context, follow string) (feed paper.Feed, done func(), err error) {

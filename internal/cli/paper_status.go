@@ -10,6 +10,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/journal"
 	"github.com/chanlun-go/chanlun/internal/outline"
 	"github.com/chanlun-go/chanlun/internal/paper"
+	"github.com/chanlun-go/chanlun/internal/sections"
 	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
@@ -37,7 +38,7 @@ func (a *app) statusOutline(s *paper.Status, dir string, running bool) *outline.
 	account := doc.Section("account", a.tr("Account"))
 	switch {
 	case s.Halt != nil && !s.Halt.Cleared:
-		account.Lead(a.tr("Halted: %v. Check the account at the broker, then run \"chanlun paper resume --journal %s\".", s.Halt.Text(), dir))
+		account.Lead(a.tr("Halted: %v. Check the account at the broker, then run \"chanlun paper resume --journal %s\".", s.Halt.Text(), shellWord(dir)))
 	case s.Halt != nil:
 		account.Lead(a.tr("A halt was cleared. The next start compares with the broker again."))
 	case running:
@@ -45,11 +46,10 @@ func (a *app) statusOutline(s *paper.Status, dir string, running bool) *outline.
 	default:
 		account.Lead(a.tr("Not running."))
 	}
-	account.Text(a.tr("Orders go to %v. Bars so far: %s, the last of %s.", s.Venue(), figure.Count(s.Bars), s.LastBar))
-	money := func(d exact.Decimal) string { return figure.Group(d.Big().StringFixed(2)) }
+	account.Text(a.tr("Orders go to %v. Bars so far: %s, the last of %s.", s.Venue(), figure.Count(s.Bars), s.LastTime))
 	price := func(p float64) string { return exact.FromFloat(p).String() }
 	account.Table(a.tr("Equity"), a.tr("Cash"), a.tr("Realised"), a.tr("Unrealised"), a.tr("Trades")).
-		Add(money(s.Equity), money(s.Cash), money(s.Realised), money(s.Unrealised), figure.Count(s.Trades))
+		Add(paper.Money(s.Equity), paper.Money(s.Cash), paper.Money(s.Realised), paper.Money(s.Unrealised), figure.Count(s.Trades))
 
 	position := doc.Section("position", a.tr("Position"))
 	if position.Text(a.tr("Held: %s.", figure.Group(s.Position.String()))); s.EntryTime != "" {
@@ -72,7 +72,7 @@ func (a *app) statusOutline(s *paper.Status, dir string, running bool) *outline.
 		if !o.Price.IsZero() {
 			limit = o.Price.String()
 		}
-		rows.Add(o.ID, o.State.String(), o.Side, string(o.Type), o.Quantity.String(), o.Filled.String(), limit, a.lang.Of(o.Purpose.Describe()))
+		rows.Add(o.ID, o.State.String(), a.lang.Of(sections.Name(o.Side)), string(o.Type), o.Quantity.String(), o.Filled.String(), limit, a.lang.Of(o.Purpose.Describe()))
 	}
 	if len(s.Orders) == 0 {
 		orders.Text(a.tr("None."))
@@ -81,7 +81,7 @@ func (a *app) statusOutline(s *paper.Status, dir string, running bool) *outline.
 	controls := doc.Section("controls", a.tr("Controls in force"))
 	rows = controls.Table(a.tr("Trigger"), a.tr("Threshold"), a.tr("Action"), a.tr("Since"), a.tr("Recovery"))
 	for _, c := range s.Controls {
-		rows.Add(string(c.Trigger), c.Threshold, string(c.Action), c.Since, c.Recovery)
+		rows.Add(a.lang.Of(sections.Name(string(c.Trigger))), c.Threshold, a.lang.Of(sections.Name(string(c.Action))), c.Since, c.Recovery)
 	}
 	if len(s.Controls) == 0 {
 		controls.Text(a.tr("None."))
@@ -108,7 +108,7 @@ func newPaperLogCommand(a *app, flag *string) *cobra.Command {
 }
 
 func (a *app) printLog(r *paper.Reader, after int64) error {
-	out, lines := bufio.NewWriter(a.stdout), []json.RawMessage{}
+	out, lines := bufio.NewWriter(a.journalOut()), []json.RawMessage{}
 	err := r.Events(after, "", func(e journal.Event) (err error) {
 		if a.json {
 			lines = append(lines, e.Line)

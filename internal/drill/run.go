@@ -116,7 +116,7 @@ func (r *run) live(parent context.Context) (again bool, err error) {
 	case unreachable:
 		r.fail(stopped, msg.New("%v", err))
 	case errors.Is(err, paper.ErrHalted):
-		r.fail(stopped, msg.New("trading halted at %s: %v", t.Status().LastBar, t.Status().Halt.Text()))
+		r.fail(stopped, msg.New("trading halted at %s: %v", t.Status().LastTime, t.Status().Halt.Text()))
 	case err != nil:
 		return false, err
 	}
@@ -128,7 +128,7 @@ func (r *run) recorded(id string) bool {
 		return true
 	}
 	// An error leaves the order unrecorded, which fails the run.
-	_ = r.watcher.Events(r.seq, paper.KindOrder, func(e journal.Event) error {
+	_ = r.watcher.Events(r.seq, paper.EventOrder, func(e journal.Event) error {
 		var o struct{ ID string }
 		err := json.Unmarshal(e.Line, &o)
 		r.seq, r.committed[o.ID] = e.Seq, true

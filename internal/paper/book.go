@@ -20,6 +20,7 @@ type book struct {
 	header *Header
 	info   data.Info
 	lang   msg.Lang
+	levels []data.Period // none if the only level is the feed's own
 
 	adjuster *data.Adjuster
 	recorder *backtest.Recorder
@@ -73,12 +74,15 @@ const (
 	doResume  = "resume"
 )
 
+// warmUp marks a signal from before --trade-from.
+const warmUp = "warm-up"
+
 func newBook(s *spec.Spec, h *Header, lang msg.Lang) (*book, error) {
 	info, options, err := h.Describe(s)
 	if err != nil {
 		return nil, err
 	}
-	b := &book{header: h, info: info, lang: lang}
+	b := &book{header: h, info: info, lang: lang, levels: s.Levels}
 	if b.adjuster, err = data.NewAdjuster(info, options); err != nil {
 		return nil, err
 	}
@@ -121,7 +125,7 @@ func (b *book) begin(given data.Bar, late bool) error {
 	b.Last, b.Bars, b.carried = bar, b.Bars+1, exact.Decimal{}
 	b.checkGap(before)
 	for i := range signals {
-		b.unsaid = append(b.unsaid, newSignalLine(&signals[i], bar.Factor, b.withheld(&signals[i], bar.Time, late)))
+		b.unsaid = append(b.unsaid, b.newSignalLine(&signals[i], bar.Factor, b.withheld(&signals[i], bar.Time, late)))
 	}
 	if b.brokered() {
 		b.phase = begun
@@ -134,7 +138,7 @@ func (b *book) begin(given data.Bar, late bool) error {
 func (b *book) withheld(s *backtest.Signal, stamp int64, late bool) string {
 	switch from := b.header.TradeFrom; {
 	case from != nil && stamp < *from:
-		return "warm-up"
+		return warmUp
 	case late && s.Action.IsEntry():
 		return "late"
 	}
@@ -172,7 +176,7 @@ func (b *book) take(s step) (err error) {
 		err = b.writeOff(o, backtest.Expired)
 	case s.Do == doHalt && s.Halt != nil:
 		b.Halt = s.Halt
-		b.say(&haltLine{head{Kind: KindHalt}, s.Halt, b.lang.Of(s.Halt.Text())})
+		b.say(&haltLine{head{Event: EventHalt}, s.Halt, b.lang.Of(s.Halt.Text())})
 	case s.Do == doResume && s.Halt != nil:
 		err = b.resume(s.Halt)
 	default:

@@ -91,7 +91,7 @@ func (b *book) writeOff(o *order, why backtest.Reason) error {
 // resume lifts a halt that a person has cleared.
 func (b *book) resume(h *Halt) error {
 	b.Halt = nil
-	b.say(&haltLine{head{Kind: KindResume}, h, ""})
+	b.say(&haltLine{head{Event: EventResume}, h, ""})
 	if !h.Accepted {
 		return nil
 	}
@@ -113,7 +113,7 @@ func (b *book) drain() { b.tell(b.account.Drain(), &broker.Report{}) }
 func (b *book) tell(done backtest.Activity, cause *broker.Report) {
 	for _, t := range done.Transfers {
 		b.carried = b.carried.Add(t.Quantity)
-		b.say(&transferLine{head{Kind: KindTransfer}, t.Kind, t.Quantity, t.Cash, t.Fees})
+		b.say(&transferLine{head{Event: EventTransfer}, t.Kind, t.Quantity, t.Cash, t.Fees})
 	}
 	fills := done.Fills
 	for _, now := range done.Orders {
@@ -132,7 +132,7 @@ func (b *book) tell(done backtest.Activity, cause *broker.Report) {
 			continue
 		}
 		o.Latest = now
-		l := &orderLine{head{Kind: KindOrder}, b.describe(now), ""}
+		l := &orderLine{head{Event: EventOrder}, b.describe(now), ""}
 		if now.Reason == backtest.ByBroker {
 			l.Detail = cause.Reason
 		}
@@ -144,7 +144,7 @@ func (b *book) tell(done backtest.Activity, cause *broker.Report) {
 		b.say(b.newTradeLine(&done.Trades[i]))
 	}
 	for _, f := range done.Firings {
-		b.say(&controlLine{head{Kind: KindControl}, b.newControl(f), !f.Recovered})
+		b.say(&controlLine{head{Event: EventControl}, b.newControl(f), !f.Recovered})
 	}
 	if b.phase == betweenBars {
 		b.saySignals()

@@ -28,11 +28,12 @@ type Feed struct {
 
 func (f Feed) name() string { return cmp.Or(f.File, "stdin") }
 
-// arrival is the next thing that a feed has to say. One field is set.
+// arrival is the next thing that a feed has to say: a line, a sample or an error.
 type arrival struct {
 	data.Update
-	sample *data.Series
-	err    error
+	stranger bool // the line is of another symbol, and came before the sample
+	sample   *data.Series
+	err      error
 }
 
 // read sends the feed's lines to out, after a sample if o does not come from a journal. It ends with an
@@ -49,7 +50,7 @@ func (f Feed) read(ctx context.Context, o data.Options, sampled bool, out chan<-
 	r := f.Reader
 	for !sampled {
 		var seen bytes.Buffer
-		sample, err := f.sample(io.TeeReader(f.Reader, &seen), o)
+		sample, err := f.sample(io.TeeReader(f.Reader, &seen), o, func(u data.Update) { send(arrival{Update: u, stranger: true}) })
 		if sample != nil {
 			o.Period, o.Symbol = sample.Period, sample.Symbol
 		}
@@ -71,8 +72,8 @@ func (f Feed) read(ctx context.Context, o data.Options, sampled bool, out chan<-
 }
 
 // sample reads until the first bars show their period, and whether they have volume. It returns nil if
-// the feed ends without a closed bar.
-func (f Feed) sample(r io.Reader, o data.Options) (*data.Series, error) {
+// the feed ends without a closed bar. stranger is told of each bar that is not of the symbol named in o.
+func (f Feed) sample(r io.Reader, o data.Options, stranger func(data.Update)) (*data.Series, error) {
 	var bars []journal.Bar
 	stream, symbol := data.NewStream(r, o), o.Symbol
 	for !showsItself(bars, stream.Info()) {
@@ -82,7 +83,9 @@ func (f Feed) sample(r io.Reader, o data.Options) (*data.Series, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		symbol = cmp.Or(symbol, u.Symbol)
+		if symbol = cmp.Or(symbol, u.Symbol); o.Symbol != "" && u.HasBar && !isAbout(u, symbol) {
+			stranger(u)
+		}
 		if u.HasBar && u.Closed && isAbout(u, symbol) && (bars == nil || u.Time > bars[len(bars)-1].Time) {
 			bars = append(bars, journal.Bar{Bar: u.Bar})
 		}
@@ -96,10 +99,11 @@ func (f Feed) sample(r io.Reader, o data.Options) (*data.Series, error) {
 	}
 	// Without a name of its own, the feed goes by that of the backtest's file, which may tell its board.
 	info.File = cmp.Or(f.File, o.Path, f.name())
+	columns := journal.Columns(bars)
 	if info.Symbol = cmp.Or(symbol, info.Symbol); info.Symbol == "" || info.Symbol == "stdin" {
-		info.Symbol = barfile.SymbolFromName(info.File)
+		info.Symbol = barfile.SymbolOfBars(info.File, columns.Time)
 	}
-	return data.New(info, journal.Columns(bars))
+	return data.New(info, columns)
 }
 
 func isAbout(u data.Update, symbol string) bool {

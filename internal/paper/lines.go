@@ -8,20 +8,20 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
-// The kinds of line. All but previews, the status and alarms about input lines are journalled.
+// The events that a line can tell of. All but previews, the status and alarms about input lines are journalled.
 const (
-	KindStart    = "start"
-	KindSignal   = "signal"
-	KindOrder    = "order"
-	KindFill     = "fill"
-	KindTrade    = "trade"
-	KindTransfer = "transfer"
-	KindControl  = "control"
-	KindAlarm    = "alarm"
-	KindHalt     = "halt"
-	KindResume   = "resume"
-	KindPreview  = "preview"
-	KindStatus   = "status"
+	EventStart    = "start"
+	EventSignal   = "signal"
+	EventOrder    = "order"
+	EventFill     = "fill"
+	EventTrade    = "trade"
+	EventTransfer = "transfer"
+	EventControl  = "control"
+	EventAlarm    = "alarm"
+	EventHalt     = "halt"
+	EventResume   = "resume"
+	EventPreview  = "preview"
+	EventStatus   = "status"
 )
 
 // The alarms.
@@ -37,10 +37,10 @@ type line interface{ heading() *head }
 
 // head starts every line.
 type head struct {
-	Seq  int64  `json:"seq,omitzero"` // its number in the journal
-	Kind string `json:"kind"`
-	Bar  int    `json:"bar"`
-	Time string `json:"time"`
+	Seq   int64  `json:"seq,omitzero"` // its number in the journal
+	Event string `json:"event"`
+	Bar   int    `json:"bar"`
+	Time  string `json:"time"`
 }
 
 func (h *head) heading() *head { return h }
@@ -57,17 +57,20 @@ type startLine struct {
 // signal is a backtest.Signal in raw prices.
 type signal struct {
 	Action    string  `json:"action"`
-	On        string  `json:"on,omitzero"` // the kind of point or end
-	Level     uint8   `json:"level"`
-	Ref       uint64  `json:"ref,omitzero"`
+	Kind      string  `json:"kind,omitzero"` // of point or end
+	Level     string  `json:"level"`
+	Object    uint64  `json:"object,omitzero"`
 	VoidPrice float64 `json:"void_price,omitzero"`
 	Reason    string  `json:"reason,omitzero"`
 }
 
-func newSignal(s *backtest.Signal, factor float64) signal {
-	out := signal{Action: s.Action.String(), Level: s.Level, Ref: s.Ref}
+func (b *book) newSignal(s *backtest.Signal, factor float64) signal {
+	out := signal{Action: s.Action.String(), Level: b.info.Period.String(), Object: s.Ref}
+	if len(b.levels) > 0 {
+		out.Level = b.levels[s.Level].String()
+	}
 	if s.Kind != structure.NoKind {
-		out.On = s.Kind.String()
+		out.Kind = s.Kind.String()
 	}
 	if s.Reason != 0 {
 		out.Reason = s.Reason.String()
@@ -84,8 +87,8 @@ type signalLine struct {
 	Withheld string `json:"withheld,omitzero"` // why the account did not hear it
 }
 
-func newSignalLine(s *backtest.Signal, factor float64, withheld string) *signalLine {
-	return &signalLine{head{Kind: KindSignal}, newSignal(s, factor), withheld}
+func (b *book) newSignalLine(s *backtest.Signal, factor float64, withheld string) *signalLine {
+	return &signalLine{head{Event: EventSignal}, b.newSignal(s, factor), withheld}
 }
 
 type previewLine struct {
@@ -132,11 +135,11 @@ type Fill struct {
 	Price    exact.Decimal    `json:"price"`
 	Fees     exact.Decimal    `json:"fees"`
 	Purpose  backtest.Purpose `json:"purpose"`
-	At       int64            `json:"at,omitzero"` // the broker's time, in Unix milliseconds
+	At       int64            `json:"broker_unix_ms,omitzero"` // when the broker filled it
 }
 
 func (b *book) newFillLine(f *backtest.Fill, at int64) *Fill {
-	return &Fill{head{Kind: KindFill}, f.Order, b.info.Symbol, f.Action.Side(), f.Quantity, f.Price, f.Fees, f.Purpose, at}
+	return &Fill{head{Event: EventFill}, f.Order, b.info.Symbol, f.Action.Side(), f.Quantity, f.Price, f.Fees, f.Purpose, at}
 }
 
 type tradeLine struct {
@@ -155,7 +158,7 @@ func (b *book) newTradeLine(t *backtest.Trade) *tradeLine {
 	if t.Signal.Action == backtest.Short {
 		side = "short"
 	}
-	return &tradeLine{head{Kind: KindTrade}, side, t.Quantity, b.info.FormatTime(t.EntryTime), t.EntryPrice, t.ExitPrice, t.Net, t.Exit}
+	return &tradeLine{head{Event: EventTrade}, side, t.Quantity, b.info.FormatTime(t.EntryTime), t.EntryPrice, t.ExitPrice, t.Net, t.Exit}
 }
 
 type transferLine struct {
@@ -195,7 +198,7 @@ type alarmLine struct {
 }
 
 func newAlarm(name, text string) *alarmLine {
-	return &alarmLine{head: head{Kind: KindAlarm}, Alarm: name, Text: text}
+	return &alarmLine{head: head{Event: EventAlarm}, Alarm: name, Text: text}
 }
 
 type haltLine struct {

@@ -57,7 +57,7 @@ func TestAnOrderThatTimesOutIsAskedForAndNotSentAgain(t *testing.T) {
 	}
 	lines := walk(t, 60)
 	var states []string
-	for _, l := range linesOf(t, must(trade(t, c, lines, false))(t), KindOrder)[:4] {
+	for _, l := range linesOf(t, must(trade(t, c, lines, false))(t), EventOrder)[:4] {
 		states = append(states, l.State)
 	}
 	if want := []string{"created", "unknown", "working", "filled"}; !slices.Equal(states, want) {
@@ -201,7 +201,7 @@ func TestARealBrokerGetsNoEntryFromHistory(t *testing.T) {
 	today := must(time.Parse(time.DateOnly, lines[102][:10]))(t).Add(time.Hour) // bar 100 has just closed
 	c.Now = func() time.Time { return today }
 	out := must(trade(t, c, lines, true))(t)
-	for _, l := range linesOf(t, out, KindSignal) {
+	for _, l := range linesOf(t, out, EventSignal) {
 		if (l.Withheld == "late") != (l.Action == "buy" && l.Bar < 100) {
 			t.Errorf("the %s of bar %d is withheld as %q", l.Action, l.Bar, l.Withheld)
 		}
@@ -222,7 +222,7 @@ func TestAnEntryThatWasKeptBackIsNotSentLate(t *testing.T) {
 		t.Fatal(err)
 	}
 	m.down, c.Now = false, nil
-	if orders := linesOf(t, must(trade(t, c, lines, false))(t), KindOrder); len(m.orders) > 0 || len(orders) != 1 || orders[0].State != "refused" {
+	if orders := linesOf(t, must(trade(t, c, lines, false))(t), EventOrder); len(m.orders) > 0 || len(orders) != 1 || orders[0].State != "refused" {
 		t.Errorf("the broker got %v, and the lines were %+v", m.orders, orders)
 	}
 }

@@ -33,9 +33,9 @@ func (t *Trader) Preview(open data.Bar) (err error) {
 	if open, err = adjuster.Push(open); err != nil {
 		return t.Spec.Locate(err)
 	}
-	l := &previewLine{head{Kind: KindPreview, Bar: b.Bars, Time: b.info.FormatTime(open.Time)}, open.Close, []signal{}}
+	l := &previewLine{head{Event: EventPreview, Bar: b.Bars, Time: b.info.FormatTime(open.Time)}, open.Close, []signal{}}
 	for _, s := range p.recorder.Push(open) {
-		l.Signals = append(l.Signals, newSignal(&s, open.Factor))
+		l.Signals = append(l.Signals, b.newSignal(&s, open.Factor))
 	}
 	t.print(l)
 	return t.failure

@@ -115,6 +115,8 @@ func (r *run) handle(ctx context.Context, a arrival) error {
 		return a.err
 	case a.sample != nil:
 		return r.Start(a.sample)
+	case a.stranger:
+		return r.leaveOut(&a.Update, r.Spec.Market.Symbol)
 	}
 	err := r.handleLine(ctx, &a.Update)
 	if _, aboutLine := errors.AsType[lineError](err); aboutLine {
@@ -131,7 +133,7 @@ func (e lineError) Unwrap() error { return e.error }
 func (r *run) handleLine(ctx context.Context, u *data.Update) error {
 	b := r.book
 	if b != nil && !isAbout(*u, b.info.Symbol) {
-		return r.leaveOut(u)
+		return r.leaveOut(u, b.info.Symbol)
 	}
 	if !u.HasBar {
 		r.known = -1
@@ -162,14 +164,13 @@ func (r *run) report(name string, u *data.Update) {
 	}
 }
 
-func (r *run) leaveOut(u *data.Update) error {
-	symbol := r.book.info.Symbol
+func (r *run) leaveOut(u *data.Update, symbol string) error {
 	if r.Spec.Market.Symbol == "" {
 		return lineError{msg.Errorf("this bar is of %s, and the journal trades %s; give each symbol its own journal, and name it in market.symbol", u.Symbol, symbol)}
 	}
 	if !r.foreign {
 		r.foreign = true
-		r.notice(lineAlarm, u.Line, msg.New("this bar is of %s; it and all others that are not of %s are left out", u.Symbol, symbol))
+		r.notice(lineAlarm, u.Line, msg.New("this bar is of %s; it and all others that are not of %s (market.symbol) are left out", u.Symbol, symbol))
 	}
 	return nil
 }
@@ -193,7 +194,7 @@ func (r *run) checkPast(u *data.Update) error {
 	case again && found && change == nil:
 		return nil
 	case again && (!found || r.Spec.Data.Duplicates == "first"):
-		r.notice(lineAlarm, u.Line, msg.New("the bar of %s came after that of %s, too late to be traded, and is left out", when(), r.book.info.FormatTime(r.newest)))
+		r.notice(lineAlarm, u.Line, msg.New("the bar of %s came after that of %s, too late to be traded, and is left out; a feed must run from old to new, as \"chanlun data convert\" writes it", when(), r.book.info.FormatTime(r.newest)))
 		return nil
 	case !found:
 		evidence = msg.New("the journal has no bar of %s", when())

@@ -33,7 +33,7 @@ func TestAFaultyLineIsReportedAndChangesNothing(t *testing.T) {
 	c := scratch(t, swings(t))
 	out := must(trade(t, c, dirty, false))(t)
 	var numbers []int
-	for _, l := range linesOf(t, out, KindAlarm) {
+	for _, l := range linesOf(t, out, EventAlarm) {
 		if numbers = append(numbers, l.Line); !strings.Contains(l.Text, fmt.Sprint("line ", l.Line)) {
 			t.Errorf("%q does not give the line", l.Text)
 		}
@@ -79,14 +79,14 @@ func TestTheOpenBarGivesPreviewsAndNoOrders(t *testing.T) {
 		t.Error("revising the open bar changed what was journalled")
 	}
 	var foreseen, signals []string
-	for i, l := range linesOf(t, out, KindPreview) {
+	for i, l := range linesOf(t, out, EventPreview) {
 		for _, s := range l.Signals {
 			if i%2 == 1 { // the bar as it was to close
 				foreseen = append(foreseen, fmt.Sprint(l.Bar, s.Action))
 			}
 		}
 	}
-	for _, l := range linesOf(t, out, KindSignal) {
+	for _, l := range linesOf(t, out, EventSignal) {
 		signals = append(signals, fmt.Sprint(l.Bar, l.Action))
 	}
 	if !slices.Equal(foreseen, signals) || signals == nil {
@@ -100,7 +100,7 @@ func TestSkippedBarsRaiseAnAlarmAndStopEntriesIfAsked(t *testing.T) {
 	counts := map[string]int{}
 	for _, risk := range []string{"[]", "[{trigger: feed-gap, threshold: 1 bar, action: stop-entries, recovery: 100 bars}]"} {
 		c := scratch(t, swings(t, "market.preset=cn-stock", "market.symbol=600000.SH", "risk="+risk))
-		alarms := linesOf(t, must(trade(t, c, lines, false))(t), KindAlarm)
+		alarms := linesOf(t, must(trade(t, c, lines, false))(t), EventAlarm)
 		if len(alarms) != 1 || alarms[0].Alarm != gapAlarm || alarms[0].Bar != 100 || !strings.HasSuffix(alarms[0].Text, ": 3") {
 			t.Errorf("the alarms are %+v; lunch and nights are no gaps", alarms)
 		}

@@ -105,9 +105,9 @@ func backtestOf(t *testing.T, s *spec.Spec, lines []string) (fills []string, r *
 
 // printed is the fields of any line that the tests look at.
 type printed struct {
-	Seq, Bar, Line                             int
-	Kind, Alarm, Text, Action, State, Withheld string
-	Signals                                    []struct{ Action string }
+	Seq, Bar, Line                              int
+	Event, Alarm, Text, Action, State, Withheld string
+	Signals                                     []struct{ Action string }
 }
 
 func linesOf(t *testing.T, out, kind string) (found []printed) {
@@ -116,7 +116,7 @@ func linesOf(t *testing.T, out, kind string) (found []printed) {
 		if err := json.Unmarshal([]byte(text), &l); err != nil {
 			t.Fatalf("%v in %s", err, text)
 		}
-		if kind == "" || l.Kind == kind {
+		if kind == "" || l.Event == kind {
 			found = append(found, l)
 		}
 	}

@@ -12,12 +12,12 @@ import (
 
 // Status is the book as of a commit. It is stored with each, so that reading it needs no spec.
 type Status struct {
-	Symbol  string          `json:"symbol"`
-	Period  string          `json:"period"`
-	Session string          `json:"session"`
-	Broker  broker.Identity `json:"gateway,omitzero"`
-	Bars    int             `json:"bars"`
-	LastBar string          `json:"last_bar"`
+	Symbol   string          `json:"symbol"`
+	Period   string          `json:"period"`
+	Session  string          `json:"session"`
+	Broker   broker.Identity `json:"gateway,omitzero"`
+	Bars     int             `json:"bars"`
+	LastTime string          `json:"last_time"` // of the newest bar
 
 	Equity   exact.Decimal `json:"equity"`
 	Cash     exact.Decimal `json:"cash"`
@@ -44,7 +44,7 @@ func (b *book) status() *Status {
 	a, h := b.account.Status(), b.header
 	s := &Status{
 		Symbol: b.info.Symbol, Period: b.info.Period.String(), Session: h.Session.Name, Broker: h.Broker,
-		Bars: b.Bars, LastBar: b.info.FormatTime(b.Last.Time),
+		Bars: b.Bars, LastTime: b.info.FormatTime(b.Last.Time),
 		Equity: a.Equity, Cash: a.Cash, Realised: a.Realised, Trades: a.Funnel.Trades,
 		Position: a.Holding, Outside: b.Outside, Stop: a.Stop, Target: a.Target, Orders: []Order{}, Controls: []Control{}, Halt: b.Halt,
 	}
@@ -126,10 +126,10 @@ func openReader(dir string, access journal.Access) (_ *Reader, err error) {
 }
 
 // Fills returns every fill since the journal began.
-func (r *Reader) Fills() ([]Fill, error) { return decodeAll[Fill](r.Journal, KindFill) }
+func (r *Reader) Fills() ([]Fill, error) { return decodeAll[Fill](r.Journal, EventFill) }
 
 // Orders returns every state that every order has been in, oldest first.
-func (r *Reader) Orders() ([]Order, error) { return decodeAll[Order](r.Journal, KindOrder) }
+func (r *Reader) Orders() ([]Order, error) { return decodeAll[Order](r.Journal, EventOrder) }
 
 // AllBars returns every bar.
 func (r *Reader) AllBars() ([]journal.Bar, error) { return r.Bars(math.MinInt64, -1) }
@@ -157,7 +157,7 @@ func Clear(dir string, accept bool) (*Halt, error) {
 	defer func() { _ = r.Close() }()
 	h := r.Status.Halt
 	if h == nil {
-		return nil, msg.Errorf("trading is not halted in %s, so there is nothing to clear", dir)
+		return nil, msg.Errorf("trading is not halted in %s, so there is nothing to clear; to go on after a stop, run \"chanlun paper\" again", dir)
 	}
 	if accept && h.Broker.Sub(h.Journal).Sign()*h.Journal.Sign() < 0 {
 		return nil, msg.Errorf("the broker holds %s of the journal's %s, so an exit would close more than there is; restore the position at the broker, or start another journal", h.Broker, h.Journal)

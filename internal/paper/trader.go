@@ -173,7 +173,7 @@ func (t *Trader) Status() *Status {
 }
 
 // Fills returns every committed fill.
-func (t *Trader) Fills() ([]Fill, error) { return decodeAll[Fill](t.journal, KindFill) }
+func (t *Trader) Fills() ([]Fill, error) { return decodeAll[Fill](t.journal, EventFill) }
 
 // Start settles what the bars are from the first few, as the feed gives them. It does nothing to a journal
 // that has bars. None of the sample is taken.
@@ -193,7 +193,7 @@ func (t *Trader) Start(sample *data.Series) error {
 		return t.Spec.Locate(err)
 	}
 	t.book, b.emit = b, t.record
-	t.record(&startLine{head{Kind: KindStart, Time: sample.FormatTime(sample.Time[0])}, 1, b.info.Symbol, b.info.Period.String(), h.Session.Name, h.Broker.Name})
+	t.record(&startLine{head{Event: EventStart, Time: sample.FormatTime(sample.Time[0])}, 1, b.info.Symbol, b.info.Period.String(), h.Session.Name, h.Broker.Name})
 	return t.name(headerName, h)
 }
 
@@ -239,7 +239,7 @@ func (t *Trader) take(s step) error {
 func (t *Trader) record(l line) {
 	t.seq++
 	l.heading().Seq = t.seq
-	t.batch.Events = append(t.batch.Events, journal.Event{Seq: t.seq, Kind: l.heading().Kind, Line: t.print(l)})
+	t.batch.Events = append(t.batch.Events, journal.Event{Seq: t.seq, Kind: l.heading().Event, Line: t.print(l)})
 }
 
 // print queues a line behind those that wait for a commit.

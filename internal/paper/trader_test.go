@@ -97,7 +97,7 @@ func TestSizeAllowsForTheMinimumFee(t *testing.T) {
 	}
 	var kinds []string
 	for _, l := range linesOf(t, out, "") {
-		kinds = append(kinds, strings.TrimSpace(l.Kind+" "+l.State))
+		kinds = append(kinds, strings.TrimSpace(l.Event+" "+l.State))
 	}
 	if want := []string{"start", "signal", "order created", "fill", "order filled", "signal"}; !slices.Equal(kinds, want) {
 		t.Errorf("the lines are %q, want %q", kinds, want)
@@ -108,12 +108,12 @@ func TestEarlierBarsOnlyDrawTheChart(t *testing.T) {
 	c, lines := scratch(t, swings(t)), walk(t, 300)
 	c.TradeFrom = lines[201][:10]
 	out := must(trade(t, c, lines, false))(t)
-	for _, l := range linesOf(t, out, KindSignal) {
+	for _, l := range linesOf(t, out, EventSignal) {
 		if (l.Withheld == "warm-up") != (l.Bar < 200) {
 			t.Errorf("the signal of bar %d is withheld as %q", l.Bar, l.Withheld)
 		}
 	}
-	if orders := linesOf(t, out, KindOrder); len(orders) == 0 || orders[0].Bar < 200 {
+	if orders := linesOf(t, out, EventOrder); len(orders) == 0 || orders[0].Bar < 200 {
 		t.Errorf("the orders are %v", orders)
 	}
 }

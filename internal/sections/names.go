@@ -17,6 +17,7 @@ func init() {
 		msg.New("refusals"), msg.New("feed-gap"), msg.New("stop-entries"), msg.New("reduce"), msg.New("flatten"),
 		msg.New("exceeded"), msg.New("end-moved"), msg.New("repaired"), msg.New("redrawn"), msg.New("bar-revised"),
 		msg.New("passed"), msg.New("zone-reentered"), msg.New("pivot-expanded"),
+		msg.New("buy"), msg.New("sell"), msg.New("cover"), msg.New("standing"), msg.New("ex-rights"), msg.New("roll"), msg.New("funding"),
 		msg.New("flag"), msg.New("documented"), msg.New("inferred"), msg.New("inherited"), msg.New("default"),
 	} {
 		names[name.String()] = name
@@ -24,7 +25,7 @@ func init() {
 }
 
 // Name returns what people call a verdict, a ladder step, a kind of signal or of its failure, a
-// side, a risk control's trigger or action, or an origin.
+// side, an action, a transfer's cause, a risk control's trigger or action, or an origin.
 func Name(id string) msg.Text {
 	if name, ok := names[id]; ok {
 		return name
