@@ -142,7 +142,7 @@ func (d Decimal) times(numerator, denominator uint64) Decimal {
 		middle, carry = bits.Add64(middle, 0, carry)
 		rest := middle
 		if top += carry; top != 0 || middle >= denominator {
-			middle, rest = bits.Div64(top, middle, denominator)
+			middle, rest = bits.Div64(top%denominator, middle, denominator) // out of range, it wraps
 		} else {
 			middle = 0
 		}
@@ -164,10 +164,13 @@ func (d Decimal) Floor(step Decimal) Decimal {
 		return d
 	case d.hi == 0:
 		return Decimal{0, d.lo - d.lo%step.lo}
-	case d.hi < 0:
-		return d.Neg().Ceil(step).Neg()
 	}
-	return d.Sub(Decimal{0, bits.Rem64(uint64(d.hi), d.lo, step.lo)})
+	size := d.Abs()
+	rest := bits.Rem64(uint64(size.hi), size.lo, step.lo)
+	if d.hi < 0 && rest != 0 {
+		rest = step.lo - rest
+	}
+	return d.Sub(Decimal{0, rest})
 }
 
 // floorLarge is Floor for a step of any size above zero.
