@@ -109,7 +109,7 @@ func candidates(folders []string) (files []string) {
 
 // readIfRules returns nil for a file that is absent or states nothing.
 func readIfRules(file string, origin Origin) (*document, error) {
-	text, err := specdoc.ReadFile(file)
+	text, err := os.ReadFile(file) // all of it, or rules beyond the limit of size would go unnoticed
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !specdoc.MayHaveRules(text) {
 		return nil, nil
 	}

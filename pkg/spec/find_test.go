@@ -112,12 +112,28 @@ func TestASpecInheritsFromAnother(t *testing.T) {
 	sameAfterText(t, s)
 }
 
+func TestRulesBeyondTheLimitOfSizeAreNotPassedOver(t *testing.T) {
+	prose := strings.Repeat("A line of prose.\n", 1<<16)
+	project(t, map[string]string{"AGENTS.md": prose + block("strategy.stop: 1%"), "README.md": block("preset: lessons")})
+	if _, err := Find("."); err == nil || !strings.Contains(err.Error(), "AGENTS.md: larger than") {
+		t.Errorf("got %v", err)
+	}
+	project(t, map[string]string{"AGENTS.md": prose, "README.md": block("preset: lessons")})
+	if _, err := Find("."); err != nil {
+		t.Errorf("a long document with no rules was refused: %v", err)
+	}
+}
+
 func TestPresetsCannotCircleOrRunOn(t *testing.T) {
 	files := map[string]string{"self.md": block("preset: ./self.md"), "a.md": block("preset: b.md"), "b.md": block("preset: a.md")}
-	for i := range maxPresets + 1 {
+	for i := range 17 {
 		files[fmt.Sprintf("%d.md", i)] = block(fmt.Sprintf("preset: %d.md", i+1))
 	}
+	files["17.md"] = block("validation.seed: 17")
 	project(t, files)
+	if s, err := Load("1.md"); err != nil || s.Validation.Seed != 17 {
+		t.Errorf("a chain of 16 presets was not followed to its end: %v", err)
+	}
 	for file, want := range map[string]string{
 		"self.md": "circle: self.md → self.md", "a.md": "b.md:2: preset: the presets form a circle: a.md → b.md → a.md", "0.md": "more than 16 presets",
 	} {

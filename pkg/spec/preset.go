@@ -53,7 +53,7 @@ func inherit(named *statement) (chain []*document, err error) {
 		case isSpecPath(name) && slices.ContainsFunc(trail, func(file string) bool { return sameFile(file, name) }):
 			err = msg.Errorf("the presets form a circle: %s", strings.TrimPrefix(strings.Join(append(trail, name), " → "), " → "))
 		case len(chain) == maxPresets:
-			err = msg.Errorf("more than %d presets inherit from one another", maxPresets)
+			err = msg.Errorf("more than %d presets inherit from one another; merge some of them", maxPresets)
 		default:
 			doc, err = readPreset(name)
 		}

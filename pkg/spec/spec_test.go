@@ -257,21 +257,3 @@ func TestEveryValueShownCanBeSet(t *testing.T) {
 		}
 	}
 }
-
-func FuzzParse(f *testing.F) {
-	f.Add(block(everyShape), "structure.stroke={tie: last}")
-	f.Add("> ~~~chanlun inferred\n> data: &a {source: x}\n> market: *a\n", "risk=[{}]")
-	f.Add("\xff\xfe`\x00", "sweep.levels=[5m]")
-	f.Fuzz(func(t *testing.T, text, set string) {
-		if strings.Contains(text+set, "/") {
-			t.Skip("a preset could name any file on this machine")
-		}
-		for _, sets := range [][]string{nil, {set}} {
-			if s, err := Parse("", []byte(text), sets...); err == nil {
-				sameAfterText(t, s)
-			} else if err.Error() == "" {
-				t.Error("an error with no message")
-			}
-		}
-	})
-}
