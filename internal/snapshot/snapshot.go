@@ -53,6 +53,11 @@ func Open(data []byte, kind string, version int, rules string, state any) error 
 	return nil
 }
 
+// Unsound is the error for a state that has the right checksum, and that no run could have reached.
+func Unsound(kind string) error {
+	return msg.Errorf("the saved %s state contradicts itself; replay the bars to rebuild it", kind)
+}
+
 // Fingerprint identifies settings by their JSON form. Zero values are left out, so that a key added
 // later, whose zero value keeps the old behaviour, does not orphan what users have stored.
 func Fingerprint(settings any) string {

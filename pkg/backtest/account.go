@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
-	"github.com/chanlun-go/chanlun/internal/snapshot"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/exact"
 )
@@ -220,35 +219,4 @@ func (a *Account) Status() Status {
 		}
 	}
 	return s
-}
-
-const accountVersion = 1
-
-// savedAccount is the stored form of an Account or a Simulator.
-type savedAccount struct {
-	Engine         engineState
-	Book           bookState
-	Open, Brokered bool
-}
-
-// MarshalBinary saves the account, at any point in a bar. Activity that was not drained is not saved.
-func (a *Account) MarshalBinary() ([]byte, error) {
-	return snapshot.Seal("account", accountVersion, a.fingerprint(), savedAccount{a.engine.engineState, a.book.bookState, a.open, a.engine.brokered})
-}
-
-// UnmarshalBinary restores what an Account with the same settings saved.
-func (a *Account) UnmarshalBinary(saved []byte) error {
-	var state savedAccount
-	if err := snapshot.Open(saved, "account", accountVersion, a.fingerprint(), &state); err != nil {
-		return err
-	}
-	a.engine.engineState, a.book.bookState, a.open, a.engine.brokered = state.Engine, state.Book, state.Open, state.Brokered
-	a.engine.log = Activity{}
-	return nil
-}
-
-func (a *Account) fingerprint() string {
-	c := a.engine.config
-	c.Market.ST, c.Market.Members, c.Market.TradeOn = "", "", "" // the files may move, and gain rows
-	return snapshot.Fingerprint([]any{c, a.book.Class, a.book.info.Period, a.engine.passive})
 }

@@ -2,9 +2,12 @@ package backtest
 
 import (
 	"encoding"
+	"math"
+	"slices"
 
-	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/indicator"
 	"github.com/chanlun-go/chanlun/internal/snapshot"
+	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 const recorderFormat = 1
@@ -56,8 +59,8 @@ func (r *Recorder) UnmarshalBinary(state []byte) error {
 		return err
 	}
 	views := r.reader.past.levels
-	if len(saved.Views) != len(views) {
-		return msg.Errorf("this is not a saved %s state", "recorder")
+	if !slices.EqualFunc(saved.Views, views, func(s savedView, v *View) bool { return v.bars.accepts(&s.Bars) && s.Marks.isSound(v.index) }) {
+		return snapshot.Unsound("recorder")
 	}
 	if err := r.levels.UnmarshalBinary(saved.Levels); err != nil {
 		return err
@@ -74,4 +77,35 @@ func (r *Recorder) UnmarshalBinary(state []byte) error {
 		return st.UnmarshalBinary(saved.Strategy)
 	}
 	return nil
+}
+
+// accepts reports whether a saved state has w's columns and indicators, with the rows that those read next.
+func (w *window) accepts(saved *windowState) bool {
+	if len(saved.Columns) != len(w.Columns) {
+		return false
+	}
+	rows := len(saved.Columns[closes])
+	if slices.ContainsFunc(saved.Columns, func(column []float64) bool { return len(column) != rows }) || w.keep == 0 && rows > 0 {
+		return false
+	}
+	if saved.Unfinished {
+		rows--
+	}
+	return rows >= 0 && slices.EqualFunc(saved.Lines, w.Lines, func(line, own indicator.State) bool {
+		return line.Name == own.Name && line.Periods == own.Periods && line.Count >= rows && line.Count <= math.MaxInt32 && (line.Count == 0 || rows > 0)
+	})
+}
+
+func (m *marksState) isSound(level uint8) bool {
+	for side, list := range m.Watched {
+		for i, w := range list {
+			if w.Kind >= kindCount || int(w.Ref&1) != side || i > 0 && w.Ref <= list[i-1].Ref {
+				return false
+			}
+		}
+		if len(list) > maxWatched {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(m.Waiting, func(e structure.Event) bool { return e.Kind >= kindCount || e.Level != level })
 }

@@ -89,6 +89,9 @@ func (a *Adjuster) Push(b Bar) (Bar, error) {
 		s.Factor *= step
 		s.Steps++
 	}
+	if !s.isSound() {
+		return b, msg.Errorf("the adjustment factor at %s is beyond any that could be real; check the close, pre_close and adj_factor up to that bar", a.info.FormatTime(b.Time))
+	}
 	s.Started, s.Day, s.Close, b.Factor = true, day, b.Close, s.Factor
 	a.state = s
 	return b, nil
@@ -140,9 +143,19 @@ func (a *Adjuster) UnmarshalBinary(saved []byte) error {
 	if err := snapshot.Open(saved, "adjuster", adjusterFormat, a.rules(), &state); err != nil {
 		return err
 	}
+	if !state.isSound() {
+		return snapshot.Unsound("adjuster")
+	}
 	a.state = state
 	return nil
 }
+
+func (s *adjusterState) isSound() bool {
+	return isFactor(s.Factor) && (s.Vendor == 0 || isFactor(s.Vendor)) && s.Steps >= 0 && s.Suspects >= 0
+}
+
+// isFactor is true of far more than could be real, and false of what would overflow a price.
+func isFactor(x float64) bool { return x >= 1e-100 && x <= 1e100 }
 
 func (a *Adjuster) rules() string {
 	if a.actions != nil {

@@ -208,8 +208,17 @@ func (r *Resampler) UnmarshalBinary(saved []byte) error {
 	if err := snapshot.Open(saved, "resampler", resamplerFormat, r.rules(), &state); err != nil {
 		return err
 	}
+	if !state.isSound() {
+		return snapshot.Unsound("resampler")
+	}
 	r.state = state
 	return nil
+}
+
+func (s *resamplerState) isSound() bool {
+	const most = 1 << 30 // bars are numbered in 32 bits
+	return s.LeftOut >= 0 && s.LeftOut <= s.Seen && s.Seen <= most &&
+		(!s.Filling || s.Started && 0 <= s.First && s.First <= s.Last && s.Last < s.Seen && s.Low <= s.High)
 }
 
 func (r *Resampler) rules() string {

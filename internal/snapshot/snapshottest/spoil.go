@@ -26,8 +26,27 @@ const rawEdit = 224
 // Spoil decodes a snapshot as a State, applies the edits, and seals the result as the original was.
 func Spoil[State any](tb testing.TB, sealed, edits []byte) []byte {
 	tb.Helper()
-	header, state := open[State](tb, sealed)
+	state := Decode[State](tb, sealed)
 	Edit(state, edits)
+	return seal(sealed, state, edits)
+}
+
+// Decode returns what a snapshot holds.
+func Decode[State any](tb testing.TB, sealed []byte) *State {
+	tb.Helper()
+	state := new(State)
+	if err := gob.NewDecoder(bytes.NewReader(sealed[len(header(sealed)):])).Decode(state); err != nil {
+		tb.Fatal(err)
+	}
+	return state
+}
+
+// Reseal returns a snapshot with another state in it.
+func Reseal[State any](sealed []byte, state *State) []byte { return seal(sealed, state, nil) }
+
+func header(sealed []byte) []byte { return sealed[:bytes.IndexByte(sealed, '\n')+1] }
+
+func seal[State any](sealed []byte, state *State, edits []byte) []byte {
 	var body bytes.Buffer
 	if err := gob.NewEncoder(&body).Encode(state); err != nil {
 		return sealed // such as a nil in a list, which no snapshot can hold
@@ -37,25 +56,9 @@ func Spoil[State any](tb testing.TB, sealed, edits []byte) []byte {
 			body.Bytes()[body.Len()-1-place(edit)%body.Len()] = edit[3]
 		}
 	}
-	spoilt := slices.Concat(header, body.Bytes())
+	spoilt := slices.Concat(header(sealed), body.Bytes())
 	sum := sha256.Sum256(spoilt)
 	return append(spoilt, sum[:]...)
-}
-
-// State returns what a snapshot holds.
-func State[T any](tb testing.TB, sealed []byte) *T {
-	tb.Helper()
-	_, state := open[T](tb, sealed)
-	return state
-}
-
-func open[State any](tb testing.TB, sealed []byte) (header []byte, state *State) {
-	tb.Helper()
-	header, state = sealed[:bytes.IndexByte(sealed, '\n')+1], new(State)
-	if err := gob.NewDecoder(bytes.NewReader(sealed[len(header):])).Decode(state); err != nil {
-		tb.Fatal(err)
-	}
-	return header, state
 }
 
 // Edit changes exported values under state: any bytes are a list of edits.

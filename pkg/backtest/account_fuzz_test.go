@@ -1,0 +1,89 @@
+package backtest
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/chanlun-go/chanlun/internal/snapshot/snapshottest"
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+// pausedAccount is a random account, saved with a position or an order open, and what is still to come.
+type pausedAccount struct {
+	config Config
+	feed   Feed
+	bar    int
+	saved  []byte
+}
+
+func pauseAccount(t *testing.T, seed byte) (p pausedAccount) {
+	d := dice{rand.New(rand.NewPCG(uint64(seed), 0))}
+	p.config = configOf(t, d.config(true))
+	s := d.series(t, p.config.Market.Preset, "600000.SH", []data.Period{data.Day, data.Hour}[d.IntN(2)])
+	p.feed = Feed{s, d.signals(s)}
+	a := noError(NewAccount(p.config, s.Info))(t)
+	for ; p.bar < 20 || p.bar < 100 && (len(a.book.Tickets) == 0 || !a.book.Held.isOpen()); p.bar++ {
+		noError(0, a.Push(s.Bar(p.bar), p.nextSignals(p.bar)))(t)
+	}
+	p.saved = noError(a.MarshalBinary())(t)
+	return p
+}
+
+func (p *pausedAccount) nextSignals(bar int) []Signal {
+	now := p.feed.Signals[:countOn(p.feed.Signals, bar)]
+	p.feed.Signals = p.feed.Signals[len(now):]
+	return now
+}
+
+// resume restores a spoilt copy and, if that is accepted, trades on from it. Nothing may panic.
+func (p pausedAccount) resume(t *testing.T, edits []byte, brokered bool) (accepted bool) {
+	a := noError(NewAccount(p.config, p.feed.Series.Info))(t)
+	if a.UnmarshalBinary(snapshottest.Spoil[savedAccount](t, p.saved, edits)) != nil {
+		return false
+	}
+	for i := p.bar; i < p.bar+25; i++ {
+		_, _ = json.Marshal(a.Status())
+		if bar, signals := p.feed.Series.Bar(i), p.nextSignals(i); !brokered {
+			_ = a.Push(bar, signals)
+		} else {
+			_ = a.Begin(bar)
+			for _, o := range slices.Clone(a.Status().Orders) {
+				_ = a.Apply(Report{Order: o.ID, State: Working, Quantity: o.Remaining(), Price: one})
+			}
+			a.Protect()
+			a.End(signals)
+		}
+		_, _ = json.Marshal(a.Drain())
+	}
+	return true
+}
+
+func TestNoSingleChangeToASavedAccountPanics(t *testing.T) {
+	for _, seed := range []byte{3, 8} {
+		p := pauseAccount(t, seed)
+		if !p.resume(t, nil, false) {
+			t.Fatal("a sound account was refused")
+		}
+		for _, edits := range snapshottest.SingleEdits(snapshottest.Decode[savedAccount](t, p.saved)) {
+			p.resume(t, edits, seed == 3)
+		}
+	}
+}
+
+func FuzzAccountState(f *testing.F) {
+	for seed := range byte(16) {
+		f.Add(seed, seed%2 == 0, []byte{13 * seed, 0, seed, 1})
+	}
+	paused := map[byte]pausedAccount{}
+	f.Fuzz(func(t *testing.T, seed byte, brokered bool, edits []byte) {
+		if paused[seed].saved == nil {
+			paused[seed] = pauseAccount(t, seed)
+			if !paused[seed].resume(t, nil, brokered) {
+				t.Fatal("a sound account was refused")
+			}
+		}
+		paused[seed].resume(t, edits, brokered)
+	})
+}

@@ -1,0 +1,79 @@
+package data
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/chanlun-go/chanlun/internal/snapshot/snapshottest"
+)
+
+// pausedBars returns some five-minute bars, cut in two at a place that seed chooses.
+func pausedBars(t *testing.T, seed byte) (before, after *Series) {
+	s, err := Synth(SynthOptions{Bars: 400, Period: 5 * Minute, Market: []string{"cn-stock", "plain", "us-stock"}[seed%3]})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s.Slice(0, int(seed)+1), s.Slice(int(seed)+1, s.Len())
+}
+
+func addSingleEdits[State any](f *testing.F, seeds ...byte) {
+	for _, seed := range seeds {
+		for _, edits := range snapshottest.SingleEdits(new(State)) {
+			f.Add(seed, edits)
+		}
+	}
+}
+
+// FuzzResamplerState damages a saved state behind its checksum. If that is accepted, the bars that
+// follow must still be sound, and made of input bars that exist.
+func FuzzResamplerState(f *testing.F) {
+	addSingleEdits[resamplerState](f, 8, 49)
+	f.Fuzz(func(t *testing.T, seed byte, edits []byte) {
+		before, after := pausedBars(t, seed)
+		r, _ := NewResampler(before.Info, []Period{30 * Minute, Day, Week, 10 * Minute}[seed%4])
+		var out Resampled
+		r.Run(before.Columns, &out)
+		saved, _ := r.MarshalBinary()
+		if err := r.UnmarshalBinary(saved); err != nil {
+			t.Fatalf("a sound state was refused: %v", err)
+		}
+		if r.UnmarshalBinary(snapshottest.Spoil[resamplerState](t, saved, edits)) != nil {
+			return
+		}
+		out.Reset()
+		r.Run(after.Columns, &out)
+		for i := range out.Time {
+			if !(0 <= out.First[i] && out.First[i] <= out.Last[i] && out.Last[i] <= out.Known[i]) || !(out.Low[i] <= out.High[i]) {
+				t.Fatalf("%+v is made of the bars from %d to %d, and known at %d", out.Bar(i), out.First[i], out.Last[i], out.Known[i])
+			}
+		}
+	})
+}
+
+// FuzzAdjusterState does the same for an Adjuster, whose factors must stay positive and finite.
+func FuzzAdjusterState(f *testing.F) {
+	addSingleEdits[adjusterState](f, 47, 48)
+	f.Fuzz(func(t *testing.T, seed byte, edits []byte) {
+		before, after := pausedBars(t, seed/3*3+seed%2)
+		if seed%4 == 0 {
+			before.AdjFactor, after.AdjFactor = slices.Repeat([]float64{2}, before.Len()), slices.Repeat([]float64{3}, after.Len())
+		}
+		a, _ := NewAdjuster(before.Info, Options{Adjusted: Unadjusted})
+		for i := range before.Time {
+			_, _ = a.Push(before.Bar(i))
+		}
+		saved, _ := a.MarshalBinary()
+		if err := a.UnmarshalBinary(saved); err != nil {
+			t.Fatalf("a sound state was refused: %v", err)
+		}
+		if a.UnmarshalBinary(snapshottest.Spoil[adjusterState](t, saved, edits)) != nil {
+			return
+		}
+		for i := range after.Time {
+			if b, err := a.Push(after.Bar(i)); err == nil && !(b.Factor > 0 && b.Factor <= math.MaxFloat64) {
+				t.Fatalf("bar %d has a factor of %v", i, b.Factor)
+			}
+		}
+	})
+}
