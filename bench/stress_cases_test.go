@@ -99,6 +99,9 @@ func symbolCases() []stressCase {
 		on("backtest", "backtest --out report"),
 		on("sweep", "sweep --vary strategy.confirm=fractal,stroke"),
 		on("each-symbol", "sweep --each-symbol --vary strategy.confirm=fractal,stroke"),
+		{"symbols/members", func(s *site) cost {
+			return s.run("sweep --each-symbol --set", "market.members="+s.members(), "--data", s.universe())
+		}},
 		{"symbols/one-file", func(s *site) cost { return s.run("scan --data", s.longTable()) }},
 		{"symbols/holdings", func(s *site) cost { return s.run("scan --holdings", s.holdings(), "--data", s.universe()) }},
 		{"symbols/signals", func(s *site) cost { return s.run("backtest --signals", s.universeSignals(), "--data", s.universe()) }},

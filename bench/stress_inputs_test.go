@@ -146,6 +146,16 @@ func (s *site) holdings() string {
 	})
 }
 
+// members returns a file of the periods in which each symbol may be traded.
+func (s *site) members() string {
+	return s.text("members.csv", func(w io.Writer) {
+		fmt.Fprintln(w, "symbol,from,to")
+		for i := range usualSymbols * s.scale {
+			fmt.Fprintf(w, "%s,2010-03-01,2011-03-01\n", symbol(i))
+		}
+	})
+}
+
 // journal returns the journal of paper trading on the walk.
 func (s *site) journal() string {
 	return s.input("journal", func(dir string) { s.run("paper --journal", dir, "--data", s.walk(usualBars, ".csv")) })

@@ -66,7 +66,11 @@ func (p *program) signals(ctx context.Context, bars int) (claims, error) {
 	if err := os.WriteFile(output, printed, 0o600); err != nil {
 		return nil, err
 	}
-	signals, err := backtest.ReadSignals(output, p.Series)
+	var signals []backtest.Signal
+	file, err := backtest.ReadSignals(output)
+	if err == nil {
+		signals, err = file.For(p.Series)
+	}
 	if err != nil {
 		return nil, msg.Errorf("what it printed is not a signals file: %w", err)
 	}

@@ -54,10 +54,14 @@ func (a *app) backtest(ctx context.Context, f backtestFlags) error {
 	}
 	var loaded sync.Map // the symbols whose signals were read
 	if f.signals != "" {
+		file, err := backtest.ReadSignals(f.signals)
+		if err != nil {
+			return err
+		}
 		in.Name = filepath.Base(f.signals)
 		in.Signals = func(s *data.Series) ([]backtest.Signal, error) {
 			loaded.Store(s.Symbol, true)
-			return backtest.ReadSignals(f.signals, s)
+			return file.For(s)
 		}
 	}
 	r, err := verify.Run(ctx, in)
@@ -91,7 +95,12 @@ func (a *app) backtest(ctx context.Context, f backtestFlags) error {
 
 // tellStrangers warns of the symbols in a signals file that have no bars, whose rows were left out.
 func (a *app) tellStrangers(file string, loaded *sync.Map) error {
-	seen := map[string]bool{"": true}
+	seen, byCode := map[string]bool{"": true}, map[string][]string{}
+	for own := range loaded.Range {
+		name, _ := own.(string)
+		code := barfile.SymbolCode(name)
+		byCode[code] = append(byCode[code], name)
+	}
 	var strangers []string
 	err := sheet.Read(file, []sheet.Column{{Name: "symbol", Also: []string{"code", "代码"}}}, func(row sheet.Row) error {
 		symbol := row.Get("symbol")
@@ -99,12 +108,9 @@ func (a *app) tellStrangers(file string, loaded *sync.Map) error {
 			return nil
 		}
 		seen[symbol] = true
-		for own := range loaded.Range {
-			if name, ok := own.(string); ok && barfile.SameSymbol(symbol, name) {
-				return nil
-			}
+		if !slices.ContainsFunc(byCode[barfile.SymbolCode(symbol)], func(own string) bool { return barfile.SameSymbol(symbol, own) }) {
+			strangers = append(strangers, symbol)
 		}
-		strangers = append(strangers, symbol)
 		return nil
 	})
 	if len(strangers) > 0 {

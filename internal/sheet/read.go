@@ -33,8 +33,15 @@ type Column struct {
 
 // Row is one line of a table, valid during the call that it is passed to.
 type Row struct {
+	Line  int // in the file, from 1
 	cells []string
 	index map[string]int
+}
+
+// Clone returns a copy that stays valid.
+func (r Row) Clone() Row {
+	r.cells = slices.Clone(r.cells)
+	return r
 }
 
 // Get returns a cell without its surrounding space, or "" if the table or the line lacks it.
@@ -95,6 +102,7 @@ func Read(file string, columns []Column, use func(Row) error) error {
 		case len(row.cells) > width && !isBlank(row.cells[width:]):
 			err = msg.Errorf("the line has %d values and the header %d; a number must not contain commas", len(row.cells), width)
 		default:
+			row.Line, _ = reader.FieldPos(0)
 			err = use(row)
 		}
 		if err != nil {

@@ -69,7 +69,9 @@ func (r *run) check(e *entry, oneOfSeveral bool) (checked, error) {
 	if oneOfSeveral {
 		s.Market.Symbol, s.Market.Listed, s.Validation.Benchmark = "", "", ""
 	}
-	report, err := verify.Run(r.ctx, verify.Input{Spec: &s, Series: b.drawn, InSample: r.InSample, Lang: string(r.Lang), ChecksOnly: true})
+	report, err := verify.Run(r.ctx, verify.Input{
+		Spec: &s, Series: b.drawn, InSample: r.InSample, Lang: string(r.Lang), ChecksOnly: true, SkipRandomEntries: oneOfSeveral,
+	})
 	if err != nil {
 		return checked{}, err
 	}
@@ -145,8 +147,8 @@ func (r *run) merge(books []checked, part func(verify.Findings) []verify.Finding
 			merged[i].Text = r.Lang.Sprintf("For %s, and likewise for %d of the other %d symbols: %s", k.symbol, k.books-1, len(books)-1, merged[i].Text)
 		}
 	}
-	// One symbol's test against chance says nothing of the whole, nor does its ending before the split.
+	// One symbol's ending before the split says nothing of the whole.
 	return slices.DeleteFunc(merged, func(f verify.Finding) bool {
-		return f.ID == "random-entries" || f.ID == "no-held-out" && r.report.OutOfSample != nil
+		return f.ID == "no-held-out" && r.report.OutOfSample != nil
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chanlun-go/chanlun/internal/filecache"
 	"github.com/chanlun-go/chanlun/internal/market"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/setting"
@@ -23,14 +24,16 @@ func (p periods) contain(day int32) bool {
 // periodFiles holds the tables that market.st and market.members name; nil where none is named.
 type periodFiles struct{ st, members map[string]periods }
 
+var stFiles, memberFiles filecache.Cache[map[string]periods]
+
 func readPeriodFiles(m Market) (files periodFiles, err error) {
 	if m.ST != "" {
-		if files.st, err = readPeriods(m.ST); err != nil {
+		if files.st, err = stFiles.Load(m.ST, "", readPeriods); err != nil {
 			return files, &setting.Error{Key: "market.st", Cause: err}
 		}
 	}
 	if m.Members != "" {
-		if files.members, err = readPeriods(m.Members); err != nil {
+		if files.members, err = memberFiles.Load(m.Members, "", readPeriods); err != nil {
 			return files, &setting.Error{Key: "market.members", Cause: err}
 		}
 	}

@@ -332,9 +332,13 @@ func TestReadSignals(t *testing.T) {
 		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		return backtest.ReadSignals(file, s)
+		f, err := backtest.ReadSignals(file)
+		if err != nil {
+			return nil, err
+		}
+		return f.For(s)
 	}
-	got, err := read("\ufeffTime,action,stop,target,note,symbol\r\n2024/1/4,BUY,5,7,x,sh600000\n\n20240104,sell\n2030-01-01,buy,,,,000001\n2024-01-02,开空\n")
+	got, err := read("\ufeffTime,action,stop,target,note,symbol\r\n2024/1/4,BUY,5,7,x,sh600000\n\n20240104,sell\n2030-01-01,buy,,,,000001\n2024-01-03,buy,,,,600000.SZ\n2024-01-02,开空\n")
 	nan := math.NaN()
 	want := []backtest.Signal{
 		{Bar: 1, Action: backtest.Short, ChartPrice: 11, Stop: nan, Target: nan},

@@ -26,28 +26,54 @@ var fileActions = map[string]Action{
 	"买入": Buy, "卖出": Sell, "开多": Buy, "平多": Sell, "开空": Short, "平空": Cover,
 }
 
-// ReadSignals reads another tool's signals for the bars of s from a CSV file.
+// SignalFile is a CSV file of another tool's signals.
 //
 // The columns are time, the bar at whose close the signal was known; action,
 // which is buy, sell, short or cover; and optionally stop and target, in the
-// prices that traded on that bar, rank, and symbol. Rows for other symbols are
-// left out, so one file can serve a portfolio. The rows may be in any order.
-func ReadSignals(file string, s *data.Series) ([]Signal, error) {
-	var signals []Signal
-	err := sheet.Read(file, signalColumns, func(row sheet.Row) error {
-		if symbol := row.Get("symbol"); symbol != "" && !barfile.SameSymbol(symbol, s.Symbol) {
-			return nil
+// prices that traded on that bar, rank, and symbol. The rows may be in any order.
+type SignalFile struct {
+	path   string
+	common []sheet.Row            // those that name no symbol
+	byCode map[string][]sheet.Row // the others
+}
+
+// ReadSignals reads a file once, for any number of series. It checks the file's form, and
+// [SignalFile.For] its values.
+func ReadSignals(path string) (*SignalFile, error) {
+	f := &SignalFile{path: path, byCode: map[string][]sheet.Row{}}
+	err := sheet.Read(path, signalColumns, func(row sheet.Row) error {
+		if symbol := row.Get("symbol"); symbol == "" {
+			f.common = append(f.common, row.Clone())
+		} else {
+			code := barfile.SymbolCode(symbol)
+			f.byCode[code] = append(f.byCode[code], row.Clone())
 		}
-		signal, err := readSignal(row, s)
-		signals = append(signals, signal)
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	turn := map[Action]int{Buy: 1, Short: 1}
+	return f, nil
+}
+
+// For returns the signals for the bars of s, and leaves out the rows of other symbols. It is safe for
+// concurrent use.
+func (f *SignalFile) For(s *data.Series) ([]Signal, error) {
+	rows := slices.Concat(f.common, f.byCode[barfile.SymbolCode(s.Symbol)])
+	slices.SortFunc(rows, func(a, b sheet.Row) int { return a.Line - b.Line })
+	signals := slices.Grow([]Signal(nil), len(rows))
+	for _, row := range rows {
+		if symbol := row.Get("symbol"); symbol != "" && symbol != s.Symbol && !barfile.SameSymbol(symbol, s.Symbol) {
+			continue
+		}
+		signal, err := readSignal(row, s)
+		if err != nil {
+			return nil, msg.Errorf("%s:%d: %w", f.path, row.Line, err)
+		}
+		signals = append(signals, signal)
+	}
 	slices.SortStableFunc(signals, func(a, b Signal) int {
-		return cmp.Or(cmp.Compare(a.Bar, b.Bar), cmp.Compare(turn[a.Action], turn[b.Action]))
+		return cmp.Or(cmp.Compare(a.Bar, b.Bar), cmp.Compare(turn(a.Action), turn(b.Action)))
 	})
 	return signals, nil
 }

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/text/encoding/simplifiedchinese"
 
+	"github.com/chanlun-go/chanlun/internal/filecache"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/internal/zone"
@@ -90,11 +91,11 @@ type actionTable map[string][]action
 
 const everySymbol = "*"
 
-var actionFiles fileCache[actionTable]
+var actionFiles filecache.Cache[actionTable]
 
 // loadActions returns the actions of a symbol in date order. The result is never nil.
 func loadActions(path, symbol string) ([]action, error) {
-	table, err := actionFiles.load(path, "", readActions)
+	table, err := actionFiles.Load(path, "", readActions)
 	actions, ok := table[everySymbol]
 	if !ok {
 		actions = table[securityCode(symbol)]

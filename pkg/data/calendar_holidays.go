@@ -2,13 +2,12 @@ package data
 
 import (
 	"bytes"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/chanlun-go/chanlun/internal/filecache"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/internal/zone"
@@ -23,14 +22,14 @@ type holidays struct {
 func (h *holidays) covers(day int64) bool { return uint64(day-h.First) < uint64(len(h.Shut)) }
 func (h *holidays) has(day int64) bool    { return h.covers(day) && h.Shut[day-h.First] != 0 }
 
-var holidayFiles fileCache[holidays]
+var holidayFiles filecache.Cache[holidays]
 
 func loadHolidays(market string, o Options) (h holidays, err error) {
 	key := "data.holidays"
 	if o.Holidays != "" {
-		h, err = holidayFiles.load(o.Holidays, key, readHolidays)
+		h, err = holidayFiles.Load(o.Holidays, key, readHolidays)
 	} else if key = "data.reference"; o.Reference != "" {
-		h, err = holidayFiles.load(o.Reference, market, func(path string) (holidays, error) { return referenceHolidays(path, market) })
+		h, err = holidayFiles.Load(o.Reference, market, func(path string) (holidays, error) { return referenceHolidays(path, market) })
 	}
 	if err != nil {
 		return h, &setting.Error{Key: key, Cause: err}
@@ -138,29 +137,4 @@ func shutExcept(first, last int64, trading []int64) holidays {
 		h.Shut[day-first] = 0
 	}
 	return h
-}
-
-// fileCache remembers what was read from one file, which every symbol of a portfolio asks for.
-type fileCache[T any] struct {
-	mu            sync.Mutex
-	file          os.FileInfo
-	path, variant string
-	value         T
-}
-
-// load returns read(path), unless that file was the last one read as this variant and is unchanged.
-func (c *fileCache[T]) load(path, variant string, read func(string) (T, error)) (value T, err error) {
-	file, err := os.Stat(path)
-	if err != nil {
-		return value, err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.file != nil && path == c.path && file.Size() == c.file.Size() && file.ModTime().Equal(c.file.ModTime()) && variant == c.variant {
-		return c.value, nil
-	}
-	if value, err = read(path); err == nil {
-		c.file, c.path, c.variant, c.value = file, path, variant, value
-	}
-	return value, err
 }

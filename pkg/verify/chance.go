@@ -18,6 +18,9 @@ func newTest(observed float64, values []float64) Test {
 }
 
 func (r *run) testRandomEntries() error {
+	if r.SkipRandomEntries {
+		return nil
+	}
 	var holdings []measure.Holding
 	for i := range r.result.Trades {
 		if t := &r.result.Trades[i]; !t.Standing {

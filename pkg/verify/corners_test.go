@@ -34,8 +34,7 @@ func steady(t *testing.T, name string, first, last int) string {
 
 func fromFile(t *testing.T, text string) func(*data.Series) ([]backtest.Signal, error) {
 	t.Helper()
-	path := file(t, "signals.csv", text)
-	return func(s *data.Series) ([]backtest.Signal, error) { return backtest.ReadSignals(path, s) }
+	return must(backtest.ReadSignals(file(t, "signals.csv", text))).For
 }
 
 func TestALateListingIsNotLookAhead(t *testing.T) {

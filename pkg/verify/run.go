@@ -45,6 +45,9 @@ type Input struct {
 	// ChecksOnly leaves out the ledger, the statistics and the reruns. It is quick, and the verdict
 	// is then "insufficient" at best.
 	ChecksOnly bool
+	// SkipRandomEntries leaves out the tests against chance, for a caller that has its own. The verdict
+	// is then "insufficient" at best.
+	SkipRandomEntries bool
 	// Lang is "en" or "zh". By default it is the spec's.
 	Lang string
 	// Progress, if set, is told how far the load has got, and then the reruns, from any goroutine.
