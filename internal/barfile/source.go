@@ -147,7 +147,7 @@ func readText(s source, start []byte, o Options, depth int) ([]*Table, error) {
 		return again(&newlineReader{Reader: s.stream()})
 	}
 	o.fileDay = dayOfName(s.name)
-	return one((&text{source: s, head: head{options: o}, encoding: enc, firstLine: 1}).read())
+	return readLines(s, start, text{head: head{options: o}, encoding: enc, firstLine: 1})
 }
 
 // spool is a copy of a stream, in memory while it is small and in a temporary file after that.

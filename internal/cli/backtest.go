@@ -38,7 +38,7 @@ func newBacktestCommand(a *app) *cobra.Command {
 	flags.Var(&f.require, "require", a.tr("exit 3 unless the `VERDICT` is this or better: no-edge, insufficient or supported"))
 	flags.BoolVar(&f.inSample, "in-sample", false, a.tr("keep the out-of-sample bars from the run"))
 	flags.BoolVar(&f.skipBad, "skip-bad", false, a.tr("leave out files that cannot be used, instead of failing"))
-	flags.BoolVar(&f.full, "full", false, a.tr("also print the appendix of tables"))
+	flags.BoolVar(&f.full, "full", false, a.tr("also print the long lists and the appendix of tables"))
 	a.outFlag(cmd, a.tr("write the report, its chart and its tables into `DIR`"))
 	return cmd
 }
@@ -70,6 +70,7 @@ func (a *app) backtest(ctx context.Context, f backtestFlags) error {
 		return err
 	}
 	a.tellRepairs(r.Detail.Drawn)
+	a.tellMisfits(r)
 	if f.signals != "" {
 		if err := a.tellStrangers(f.signals, &loaded); err != nil {
 			return err
@@ -81,8 +82,8 @@ func (a *app) backtest(ctx context.Context, f backtestFlags) error {
 		}
 	}
 	doc := sections.Backtest(r)
-	for _, section := range doc.Sections {
-		section.Appendix = section.Appendix && !f.full
+	if f.full {
+		doc.Unfold()
 	}
 	if err := a.show(doc, r); err != nil {
 		return err
@@ -91,6 +92,19 @@ func (a *app) backtest(ctx context.Context, f backtestFlags) error {
 		a.printf("Add --full for the remaining tables, or --out DIR for those, the trades and a chart.")
 	}
 	return f.require.check(r.Verdict)
+}
+
+// tellMisfits warns of the risks that mean that the spec was written for other bars, which a reader should
+// know before any figure.
+func (a *app) tellMisfits(r *verify.Report) {
+	for _, risk := range r.Risks {
+		switch risk.ID {
+		case "data-" + data.KindZone, "data-" + data.KindLabel, "data-" + data.KindOutsideHours:
+			a.warn("some bars do not fit the hours of %s, by whose rules they were traded; see the risks, and if they are of another market, set market.preset or use \"chanlun init --market\"", r.Data.Market)
+		case "crowded-entries":
+			a.warn("%s", risk.Text)
+		}
+	}
 }
 
 // tellStrangers warns of the symbols in a signals file that have no bars, whose rows were left out.

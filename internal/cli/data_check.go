@@ -2,22 +2,21 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/parallel"
-	"github.com/chanlun-go/chanlun/internal/table"
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
-// shownPerKind is how many findings of one kind are printed for a series without --all.
-const shownPerKind = 10
+// fewFiles is the most files whose notes are printed unasked. Beyond it, they would bury the warnings.
+const fewFiles = 5
 
 func newCheckCommand(a *app) *cobra.Command {
-	var strict, all bool
+	var strict bool
+	var limit uint
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: a.tr("List everything that is wrong with files of bars"),
@@ -34,13 +33,13 @@ func newCheckCommand(a *app) *cobra.Command {
 			if a.json {
 				err = a.emit(a.checkDocument(files))
 			} else {
-				a.printChecks(files, all)
+				a.printChecks(files, int(limit), len(files) <= fewFiles || cmd.Flags().Changed("limit"))
 			}
 			return cmp.Or(err, a.judgeChecks(files, strict))
 		},
 	}
-	cmd.Flags().BoolVar(&strict, "strict", false, a.tr("exit with 3 if there is any fault or warning"))
-	cmd.Flags().BoolVar(&all, "all", false, a.tr("print every finding, not the first %d of each kind", shownPerKind))
+	cmd.Flags().BoolVar(&strict, "strict", false, a.tr("exit 3 if there is any fault or warning"))
+	cmd.Flags().UintVar(&limit, "limit", 10, a.tr("list the first `N` findings of each kind in each file; 0 for all"))
 	return cmd
 }
 
@@ -135,49 +134,6 @@ func (a *app) judgeChecks(files []checkedFile, strict bool) error {
 		return gatef("--strict allows no fault or warning, and found %d", n)
 	}
 	return nil
-}
-
-func (a *app) printChecks(files []checkedFile, all bool) {
-	severities := map[data.Severity]string{data.Fault: a.tr("fault"), data.Warning: a.tr("warning"), data.Note: a.tr("note")}
-	labels := map[data.Label]string{data.LabelOpen: a.tr("stamped at the open"), data.LabelClose: a.tr("stamped at the close")}
-	for _, f := range files {
-		if f.err != nil {
-			a.printf("error: %v", f.err)
-			fmt.Fprintln(a.stdout)
-		}
-		for _, s := range f.series {
-			zone := s.Location.String()
-			if s.Period.Intraday() {
-				zone = a.lang.Of(msg.Join([]string{zone, labels[s.Label]}))
-			}
-			a.printf("%s: %s, %d bars of %s from %s to %s (%s), market %s",
-				f.path, s.Symbol, s.bars, s.Period, s.FormatTime(s.from), s.FormatTime(s.to), zone, s.Calendar.Market())
-			a.printFindings(s.findings, severities, all)
-			fmt.Fprintln(a.stdout)
-		}
-	}
-	counts, _ := tallyFindings(files)
-	a.printf("Faults: %d. Warnings: %d. Notes: %d.", counts[data.Fault], counts[data.Warning], counts[data.Note])
-}
-
-func (a *app) printFindings(findings []data.Finding, severities map[data.Severity]string, all bool) {
-	rows, seen, hidden := table.New(), make(map[string]int), 0
-	for _, f := range findings {
-		key := f.Kind + " " + string(f.Severity)
-		if seen[key]++; !all && seen[key] > shownPerKind {
-			hidden++
-			continue
-		}
-		line := ""
-		if f.Line > 0 {
-			line = a.tr("line %d", f.Line)
-		}
-		rows.Add(line, severities[f.Severity], f.Kind, a.lang.Of(f.Detail))
-	}
-	fmt.Fprint(a.stdout, rows.Text("  "))
-	if hidden > 0 {
-		a.printf("  and %d more of these kinds, which --all prints", hidden)
-	}
 }
 
 type checkDocument struct {

@@ -69,12 +69,12 @@ func (a *app) runInit(dir, market string) error {
 	}
 	a.printf("Wrote %s.", msg.Join(written))
 	if options.Demo {
-		a.printf("The bars are synthetic, with no edge in them.")
+		a.printf("The bars are synthetic, with no edge in them. For your own, change data.path and market.symbol in the spec, or add --data FILE to any command.")
 	}
 	if filepath.Clean(dir) == "." {
 		a.printf("Read the spec, then run: %s", "chanlun backtest")
 	} else {
-		a.printf("Read the spec, then run: %s", "chanlun backtest --spec \""+specFile+"\"")
+		a.printf("Read the spec, then run: %s", "chanlun backtest --spec "+shellWord(specFile))
 	}
 	return nil
 }
@@ -96,7 +96,7 @@ func useDemoBars(dir string, options *starter.Options) ([]atomicfile.File, error
 	return nil, nil
 }
 
-// useOwnBars dates the split by the longest series at path.
+// useOwnBars dates the split by the longest series at path, and shares the cash among several.
 func useOwnBars(path, specDir string, options *starter.Options) error {
 	reading, err := starter.DataOptions(options.Market)
 	if err != nil {
@@ -107,6 +107,9 @@ func useOwnBars(path, specDir string, options *starter.Options) error {
 		return err
 	}
 	options.Split = starter.SplitDate(slices.MaxFunc(all, func(a, b *data.Series) int { return a.Len() - b.Len() }))
+	if len(all) > 1 {
+		options.Slots = min(len(all), 10)
+	}
 	options.Path = filepath.ToSlash(seenFrom(specDir, path))
 	return nil
 }

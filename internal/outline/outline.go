@@ -19,11 +19,12 @@ type Section struct {
 	Appendix  bool // too long for a terminal, and shown in files only
 }
 
-// Block has exactly one of its fields set.
+// Block has exactly one of its fields set, besides Brief.
 type Block struct {
 	Lead   string // a paragraph to stress
 	Text   string
 	Items  []string
+	Brief  []string // if set, what a terminal shows in place of Items
 	Table  *table.Table
 	Figure Figure
 }
@@ -39,6 +40,16 @@ const (
 	HeatMap     Figure = "heat-map"
 	WalkForward Figure = "walk-forward"
 )
+
+// Unfold makes a terminal show all that a file would.
+func (d *Document) Unfold() {
+	for _, s := range d.Sections {
+		s.Appendix = false
+		for i := range s.Blocks {
+			s.Blocks[i].Brief = nil
+		}
+	}
+}
 
 // Section appends a section and returns it.
 func (d *Document) Section(id, title string) *Section {

@@ -34,6 +34,9 @@ func (d *Document) WriteText(w io.Writer, styled bool) error {
 			case b.Table != nil:
 				return b.Table.Text("  ")
 			}
+			if b.Brief != nil {
+				b.Items = b.Brief
+			}
 			for _, item := range b.Items {
 				text += table.Wrap("  - ", item, terminalWidth)
 			}

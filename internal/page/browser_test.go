@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-cmp/cmp"
@@ -80,16 +81,17 @@ const tip = `document.querySelector(".tip:not([hidden])").innerText`
 func TestInABrowser(t *testing.T) {
 	browser := browsertest.Start(t)
 	for name, test := range map[string]func(*testing.T, *browsertest.Tab){
-		"faults are noticed":              faultsAreNoticed,
-		"bars arrive intact":              barsArriveIntact,
-		"a stroke that moved tells of it": aMovedStrokeIsTold,
-		"a trade is shown on the chart":   aTradeIsShown,
-		"every control works":             everyControlWorks,
-		"later bars give nothing away":    laterBarsGiveNothingAway,
-		"users' text stays text":          usersTextStaysText,
-		"a cut page draws the same":       aCutPageDrawsTheSame,
-		"differences are marked":          differencesAreMarked,
-		"very few bars draw without fail": veryFewBarsDraw,
+		"faults are noticed":               faultsAreNoticed,
+		"bars arrive intact":               barsArriveIntact,
+		"a stroke that moved tells of it":  aMovedStrokeIsTold,
+		"a trade is shown on the chart":    aTradeIsShown,
+		"the mouse drags, zooms and seeks": theMouseDragsZoomsAndSeeks,
+		"every control works":              everyControlWorks,
+		"later bars give nothing away":     laterBarsGiveNothingAway,
+		"users' text stays text":           usersTextStaysText,
+		"a cut page draws the same":        aCutPageDrawsTheSame,
+		"differences are marked":           differencesAreMarked,
+		"very few bars draw without fail":  veryFewBarsDraw,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, browser.For(t)) })
 	}
@@ -135,6 +137,24 @@ func aMovedStrokeIsTold(t *testing.T, tab *browsertest.Tab) {
 		"first seen 2022-01-14 1 bar after it is drawn Not yet known at the as-of bar moved 2022-01-16")
 	tab.Do(click("next"))
 	expect(t, tab, `[String(chanlun.chart.asOf), document.querySelector(".news").innerText]`, []string{"8", "Stroke: moved"})
+}
+
+func theMouseDragsZoomsAndSeeks(t *testing.T, tab *browsertest.Tab) {
+	open(t, tab, html(t, chartOf(lessons(t), synth(t, data.SynthOptions{Bars: 1000, Seed: 3}))))
+	const pane, x, y = "chanlun.chart.panes[0]", 500, 300
+	left, right, spacing := chromedp.Button("left"), browsertest.Eval[float64](tab, pane+".right"), browsertest.Eval[float64](tab, pane+".spacing")
+	tab.Do(chromedp.MouseEvent(chromedp.MousePressed, x-350, y, left), chromedp.MouseEvent(chromedp.MouseMoved, x, y, left), chromedp.MouseEvent(chromedp.MouseReleased, x, y, left))
+	expect(t, tab, pane+".right", right-350/spacing)
+
+	under := fmt.Sprintf("%s.frame.barAt(%d - %[1]s.surface.getBoundingClientRect().left)", pane, x)
+	bar := math.Round(browsertest.Eval[float64](tab, under))
+	tab.Do(chromedp.MouseEvent(input.DispatchMouseEventType("mouseWheel"), x, y, func(p *input.DispatchMouseEventParams) { p.DeltaX, p.DeltaY = 1, -200 }))
+	tab.Await(fmt.Sprintf("%s.spacing > %v", pane, spacing))
+	expect(t, tab, "Math.round("+under+")", bar)
+
+	twice := chromedp.ClickCount(2)
+	tab.Do(chromedp.MouseEvent(chromedp.MousePressed, x, y, left, twice), chromedp.MouseEvent(chromedp.MouseReleased, x, y, left, twice))
+	expect(t, tab, "chanlun.chart.asOf", bar)
 }
 
 func aTradeIsShown(t *testing.T, tab *browsertest.Tab) {

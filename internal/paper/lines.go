@@ -128,18 +128,21 @@ type orderLine struct {
 // Fill is a fill line.
 type Fill struct {
 	head
-	Order    int              `json:"order"`
-	Symbol   string           `json:"symbol"`
-	Side     string           `json:"side"`
-	Quantity exact.Decimal    `json:"quantity"`
-	Price    exact.Decimal    `json:"price"`
-	Fees     exact.Decimal    `json:"fees"`
-	Purpose  backtest.Purpose `json:"purpose"`
-	At       int64            `json:"broker_unix_ms,omitzero"` // when the broker filled it
+	Order       int              `json:"order"`
+	Symbol      string           `json:"symbol"`
+	Side        string           `json:"side"`
+	Quantity    exact.Decimal    `json:"quantity"`
+	Price       exact.Decimal    `json:"price"`
+	Fees        exact.Decimal    `json:"fees"`
+	Commission  exact.Decimal    `json:"commission"`
+	StampDuty   exact.Decimal    `json:"stamp_duty"`
+	TransferFee exact.Decimal    `json:"transfer_fee"`
+	Purpose     backtest.Purpose `json:"purpose"`
+	At          int64            `json:"broker_unix_ms,omitzero"` // when the broker filled it
 }
 
 func (b *book) newFillLine(f *backtest.Fill, at int64) *Fill {
-	return &Fill{head{Event: EventFill}, f.Order, b.info.Symbol, f.Action.Side(), f.Quantity, f.Price, f.Fees, f.Purpose, at}
+	return &Fill{head{Event: EventFill}, f.Order, b.info.Symbol, f.Action.Side(), f.Quantity, f.Price, f.Fees, f.Commission(), f.StampDuty, f.TransferFee, f.Purpose, at}
 }
 
 type tradeLine struct {

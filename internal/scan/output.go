@@ -141,6 +141,7 @@ func (r *Result) Document(lang msg.Lang) *outline.Document {
 
 func (r *Result) addRows(section *outline.Section, rows []Row, lang msg.Lang) {
 	if len(rows) == 0 {
+		section.Text(lang.Sprintf("None."))
 		return
 	}
 	t := section.Table(lang.Sprintf("symbol"), lang.Sprintf("level"), lang.Sprintf("action"), lang.Sprintf("kind"),

@@ -33,11 +33,29 @@ func (w writer) appendix() {
 	if len(w.Data.Symbols) > 1 {
 		w.groups(w.more("symbols", w.tr("Trades by symbol")), w.tr("Symbol"), w.BySymbol, nil)
 	}
+	w.byHand()
 	t := w.more("settings", w.tr("Every setting in force")).Table(w.tr("Key"), w.tr("Origin"), w.tr("Stated at"), w.tr("Value"))
 	for _, rule := range w.Rules {
 		if rule.Value != "" {
 			t.Add(rule.Key, w.name(string(rule.Origin)), rule.Place(), rule.Value)
 		}
+	}
+}
+
+// byHand says how the tables add up, and works the newest fills as an example.
+func (w writer) byHand() {
+	const shown = 6
+	if len(w.Fills) == 0 {
+		return
+	}
+	s := w.more("by-hand", w.tr("Checking a trade by hand"))
+	s.List(
+		w.tr("fills.csv has every fill. Its price includes the slippage. Its fees are the commission (no less than the minimum for an order), the stamp duty and the transfer fee, each rounded by itself."),
+		w.tr("transfers.csv has what changed with no order, such as the shares and the odd cash of an ex-rights day. That is why a sale can be larger than its purchase."),
+		w.tr("In trades.csv, net is the sales less the purchases (quantity × price × any multiplier), plus the cash of its transfers, less all fees and the slippage of rolls. Gross is net before fees and slippage."))
+	t := s.Table(w.tr("Newest fills"), w.tr("Symbol"), w.tr("Side"), w.tr("Quantity"), w.tr("Price"), w.tr("Commission"), w.tr("Stamp duty"), w.tr("Transfer fee"))
+	for _, f := range w.Fills[max(0, len(w.Fills)-shown):] {
+		t.Add(f.Time, f.Symbol, w.name(f.Side), figure.Group(f.Quantity.String()), f.Price.String(), money(f.Commission), money(f.StampDuty), money(f.TransferFee))
 	}
 }
 

@@ -2,6 +2,8 @@
 package sections
 
 import (
+	"slices"
+
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/outline"
@@ -30,7 +32,7 @@ func Gates(s *outline.Section, l msg.Lang, c verify.Conclusion) {
 	for _, g := range c.Gates {
 		found, needed := figure.Fixed(g.Value, 3), "≥ "+figure.Fixed(g.Threshold, 2)
 		switch g.ID {
-		case "held-out-return":
+		case "out-of-sample-return":
 			found, needed = figure.Change(g.Value), "> 0%"
 		case "chance":
 			needed = "≤ " + figure.Fixed(g.Threshold, 2)
@@ -49,6 +51,14 @@ func outcome(passed, ran bool) msg.Text {
 	return msg.New("NOT RUN")
 }
 
+var (
+	unstated = msg.New("What the spec leaves unstated is inherited or left at its default; \"chanlun spec show\" lists it.")
+	taxRates = msg.New("Stamp duty and the transfer fee are charged at the rates of each date; the whole report lists them.")
+
+	// briefs stand in, on a terminal, for the findings that are long lists.
+	briefs = map[string]msg.Text{"inherited-settings": unstated, "default-settings": unstated, "stamp-duty-rates": taxRates, "transfer-fee-rates": taxRates}
+)
+
 // Parts adds the three parts that close every report.
 func Parts(d *outline.Document, l msg.Lang, f verify.Findings) {
 	for _, part := range []struct {
@@ -60,12 +70,18 @@ func Parts(d *outline.Document, l msg.Lang, f verify.Findings) {
 		{"risks", l.Sprintf("Risks still to be verified"), f.Risks},
 	} {
 		s := d.Section(part.id, part.title)
-		var texts []string
+		var list outline.Block
 		for _, finding := range part.findings {
-			texts = append(texts, finding.Text)
+			list.Items = append(list.Items, finding.Text)
+			if brief, long := briefs[finding.ID]; !long {
+				list.Brief = append(list.Brief, finding.Text)
+			} else if !slices.Contains(list.Brief, l.Of(brief)) {
+				list.Brief = append(list.Brief, l.Of(brief))
+			}
 		}
-		if s.List(texts...); texts == nil {
-			s.Text(l.Sprintf("None."))
+		if list.Items == nil {
+			list.Text = l.Sprintf("None.")
 		}
+		s.Blocks = append(s.Blocks, list)
 	}
 }

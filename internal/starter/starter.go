@@ -100,6 +100,7 @@ type Options struct {
 	Path   string // of the bars, from the spec's folder
 	Demo   bool   // they are those of [Demo]
 	Split  string // [Share] or a date
+	Slots  int    // the most symbols held at once, where the bars are of several
 }
 
 // Spec returns a complete spec in Markdown.

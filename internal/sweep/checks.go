@@ -149,6 +149,6 @@ func (r *run) merge(books []checked, part func(verify.Findings) []verify.Finding
 	}
 	// One symbol's ending before the split says nothing of the whole.
 	return slices.DeleteFunc(merged, func(f verify.Finding) bool {
-		return f.ID == "no-held-out" && r.report.OutOfSample != nil
+		return f.ID == "no-out-of-sample" && r.report.OutOfSample != nil
 	})
 }

@@ -66,7 +66,7 @@ type Gate struct {
 // The IDs of the preconditions that a sweep reads from the backtests of its chosen trial.
 const (
 	SetupsID        = "setups"
-	HeldOutSetupsID = "held-out-setups"
+	HeldOutSetupsID = "out-of-sample-setups"
 	CausalID        = "causal"
 	TradableID      = "tradable"
 )
@@ -133,7 +133,7 @@ func (e Evidence) preconditions(l msg.Lang) []Gate {
 
 func (e Evidence) gates(l msg.Lang) []Gate {
 	return []Gate{
-		{"held-out-return", l.Sprintf("Net return out of sample"), e.HeldOutReturn, 0, e.HeldOutReturn > 0},
+		{"out-of-sample-return", l.Sprintf("Net return out of sample"), e.HeldOutReturn, 0, e.HeldOutReturn > 0},
 		{"chance", l.Sprintf("p-value against chance"), e.Chance, maxChance, e.Chance <= maxChance},
 		{"deflated-sharpe", l.Sprintf("Deflated timing Sharpe (trials: %d)", e.Trials), e.DeflatedSharpe, MinDeflated, e.DeflatedSharpe >= MinDeflated},
 	}
@@ -154,7 +154,9 @@ func (e Evidence) unmetPreconditions() (steps []msg.Text) {
 	case e.HeldOutSetups < minHeldOutSetups && isDefined(e.HeldOutReturn):
 		steps = append(steps, msg.New("%d more setups must close out of sample: add later bars or more symbols.", minHeldOutSetups-e.HeldOutSetups))
 	}
-	if !e.gatesRan() && e.Setups > 0 {
+	if e.Setups > 0 && !isDefined(e.HeldOutReturn) {
+		steps = append(steps, msg.New("No bar of this run was out of sample. Once the rules are settled, run without --in-sample, and with validation.out_of_sample inside the data."))
+	} else if e.Setups > 0 && !e.gatesRan() {
 		steps = append(steps, msg.New("Run the gates that have no figure; the risks say why each did not run."))
 	}
 	return steps

@@ -78,7 +78,7 @@ func Count(own Tally, record func() (Tally, error), elsewhere int) (tally Tally,
 		notes = []Note{{"trials", false, msg.New("Nothing was tried beyond the trials counted: %d in the ledger, this run included, and %d stated in validation.trials.", tally.Trials, elsewhere)}}
 	}
 	if tally.Looks > own.Looks && own.Looks > 0 {
-		notes = append(notes, Note{"held-out-reused", true, msg.New("%d trials have now been run on out-of-sample bars, so that part is no longer unseen. Iterate with --in-sample, and confirm on new bars or in paper trading.", tally.Looks)})
+		notes = append(notes, Note{"out-of-sample-reused", true, msg.New("%d trials have now been run on out-of-sample bars, so that part is no longer unseen. Iterate with --in-sample, and confirm on new bars or in paper trading.", tally.Looks)})
 	}
 	tally.Trials += elsewhere
 	return tally, notes

@@ -144,7 +144,9 @@ func (a *Account) Apply(r Report) error {
 	}
 	if !r.Quantity.IsZero() {
 		if x.charge = b.charge(t, x.quantity, x.price, x.maker); r.Fees != nil {
-			x.fees, x.tax = *r.Fees, exact.Min(x.tax, exact.Max(*r.Fees, exact.Decimal{}))
+			paid := exact.Max(*r.Fees, exact.Decimal{}) // the taxes come out of a broker's total first
+			x.fees, x.duty = *r.Fees, exact.Min(x.duty, paid)
+			x.transfer = exact.Min(x.transfer, paid.Sub(x.duty))
 		}
 	}
 	if r.Quantity.IsZero() && (r.State == Created || r.State == Unknown) {

@@ -94,9 +94,10 @@ func (e *engine) freeCash() exact.Decimal {
 
 // charge is what one fill costs.
 type charge struct {
-	value      exact.Decimal
-	commission exact.Decimal // at the broker's rate, before its minimum
-	fees, tax  exact.Decimal
+	value          exact.Decimal
+	commission     exact.Decimal // at the broker's rate, before its minimum
+	fees           exact.Decimal
+	duty, transfer exact.Decimal // the parts of fees that are not commission
 }
 
 // charge prices a fill of an order that has so far been charged t.Commission at the broker's rate.
@@ -120,8 +121,8 @@ func (b *book) charge(t *ticket, quantity, price exact.Decimal, maker bool) (c c
 	}
 	if b.Duty != nil || b.Transfer != nil {
 		duty, transfer := b.taxes(t.Action.buys())
-		c.tax = duty.On(quantity, c.value, b.FeePlaces).Add(transfer.On(quantity, c.value, b.FeePlaces))
-		c.fees = c.fees.Add(c.tax)
+		c.duty, c.transfer = duty.On(quantity, c.value, b.FeePlaces), transfer.On(quantity, c.value, b.FeePlaces)
+		c.fees = c.fees.Add(c.duty).Add(c.transfer)
 	}
 	return c
 }
@@ -168,7 +169,7 @@ func (e *engine) post(b *book, t *ticket, x *execution) {
 	if e.keeps != nothing {
 		e.log.Fills = append(roomy(e.log.Fills), Fill{
 			Order: t.ID, Feed: b.feed, Bar: b.Bar, Time: b.Now.Time, Action: t.Action, Purpose: t.Purpose, Maker: x.maker,
-			Quantity: x.quantity, Price: x.price, Fees: x.fees, Tax: x.tax, Slippage: slippage,
+			Quantity: x.quantity, Price: x.price, Fees: x.fees, StampDuty: x.duty, TransferFee: x.transfer, Slippage: slippage,
 		})
 	}
 	if !h.isOpen() {

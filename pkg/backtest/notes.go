@@ -21,11 +21,13 @@ func (r *runner) notes(result *Result) []Note {
 	n := noter{runner: r, found: result}
 	n.onInstruments()
 	n.onTables()
+	n.onTaxRates()
 	n.onLimits()
 	n.onDerivatives()
 	n.onOptions()
 	n.onEvents()
 	n.onPortfolio()
+	n.onCrowding()
 	return n.list
 }
 

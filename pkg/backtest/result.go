@@ -69,19 +69,22 @@ type Symbol struct {
 
 // Fill is one execution of an order.
 type Fill struct {
-	Order    int // its ID
-	Feed     int
-	Bar      int
-	Time     int64 // the bar's stamp
-	Quantity exact.Decimal
-	Price    exact.Decimal // raw, slippage included
-	Fees     exact.Decimal // commission, stamp duty and transfer fee
-	Tax      exact.Decimal // the part of Fees that is not commission
-	Slippage exact.Decimal // money lost against the price before slippage
-	Action   Action
-	Purpose  Purpose
-	Maker    bool // a limit order that had rested
+	Order                  int // its ID
+	Feed                   int
+	Bar                    int
+	Time                   int64 // the bar's stamp
+	Quantity               exact.Decimal
+	Price                  exact.Decimal // raw, slippage included
+	Fees                   exact.Decimal // the commission, with StampDuty and TransferFee
+	StampDuty, TransferFee exact.Decimal
+	Slippage               exact.Decimal // money lost against the price before slippage
+	Action                 Action
+	Purpose                Purpose
+	Maker                  bool // a limit order that had rested
 }
+
+// Commission returns the broker's part of the fees, its minimum included.
+func (f Fill) Commission() exact.Decimal { return f.Fees.Sub(f.StampDuty).Sub(f.TransferFee) }
 
 // Position is a holding from its first fill on. Gross − Slippage − Fees = Net, exactly.
 type Position struct {

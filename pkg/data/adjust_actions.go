@@ -110,7 +110,7 @@ func readActions(path string) (actionTable, error) {
 	}
 	rows := csv.NewReader(bytes.NewReader(text))
 	rows.Comment = '#'
-	var columns []actionColumn
+	var add func(row []string) error // once the header has been read
 	table := make(actionTable)
 	for {
 		row, err := rows.Read()
@@ -119,22 +119,32 @@ func readActions(path string) (actionTable, error) {
 		} else if err != nil {
 			return nil, msg.Errorf("%s: %w", path, err)
 		}
-		if columns == nil {
-			columns, err = parseActionHeader(row)
+		if add == nil {
+			add, err = table.rowReader(row)
 		} else {
-			err = table.add(columns, row)
+			err = add(row)
 		}
 		if line, _ := rows.FieldPos(0); err != nil {
 			return nil, msg.Errorf("%s, line %d: %w", path, line, err)
 		}
 	}
-	if columns == nil {
+	if add == nil {
 		return nil, msg.Errorf("%s is empty; its first line should be date,dividend,bonus,rights,rights_price", path)
 	}
 	for _, actions := range table {
 		slices.SortFunc(actions, func(a, b action) int { return cmp.Compare(a.day, b.day) })
 	}
 	return table, nil
+}
+
+// rowReader returns what enters the rows under a header in t.
+func (t actionTable) rowReader(header []string) (func(row []string) error, error) {
+	if isTushare(header) {
+		dividends, err := newTushareDividends(header)
+		return func(row []string) error { return dividends.add(t, row) }, err
+	}
+	columns, err := parseActionHeader(header)
+	return func(row []string) error { return t.add(columns, row) }, err
 }
 
 func parseActionHeader(row []string) ([]actionColumn, error) {

@@ -20,6 +20,7 @@ func tables(r *verify.Report) map[string]func(io.Writer) error {
 	return map[string]func(io.Writer) error{
 		"trades.csv":    csvOf(append(r.Trades[:len(r.Trades):len(r.Trades)], r.Open...)),
 		"fills.csv":     csvOf(r.Fills),
+		"transfers.csv": csvOf(r.Transfers),
 		"orders.csv":    csvOf(orders(r.Detail.Result)),
 		"signals.csv":   csvOf(signals(r.Detail.Feeds)),
 		"equity.csv":    csvOf(equity(r.Detail)),
@@ -62,7 +63,7 @@ type orderRow struct {
 	Time     string              `json:"time"`
 	Action   backtest.Action     `json:"action"`
 	Type     backtest.OrderType  `json:"type"`
-	Price    exact.Decimal       `json:"price"`
+	Price    string              `json:"price"` // empty for a market order
 	Quantity exact.Decimal       `json:"quantity"`
 	Filled   exact.Decimal       `json:"filled"`
 	Purpose  backtest.Purpose    `json:"purpose"`
@@ -72,9 +73,12 @@ type orderRow struct {
 
 func orders(res *backtest.Result) (rows []orderRow) {
 	for _, o := range res.Orders {
-		symbol := res.Symbols[o.Feed]
+		symbol, price := res.Symbols[o.Feed], ""
+		if !o.Price.IsZero() {
+			price = o.Price.String()
+		}
 		rows = append(rows, orderRow{
-			o.ID, symbol.Name, o.Bar, symbol.Series.FormatTime(o.Time), o.Action, o.Type, o.Price, o.Quantity, o.Filled, o.Purpose, o.State, o.Reason,
+			o.ID, symbol.Name, o.Bar, symbol.Series.FormatTime(o.Time), o.Action, o.Type, price, o.Quantity, o.Filled, o.Purpose, o.State, o.Reason,
 		})
 	}
 	return rows
@@ -95,6 +99,10 @@ type signalRow struct {
 func signals(feeds []backtest.Feed) (rows []signalRow) {
 	for _, f := range feeds {
 		for _, s := range f.Signals {
+			if f.Series.Factor != nil { // as quoted on the signal's bar, like the fills beside them
+				quoted := func(drawn float64) float64 { return math.Round(drawn/f.Series.Factor[s.Bar]*1e8) / 1e8 }
+				s.ChartPrice, s.VoidPrice = quoted(s.ChartPrice), quoted(s.VoidPrice)
+			}
 			rows = append(rows, signalRow{
 				f.Series.Symbol, s.Bar, f.Series.FormatTime(f.Series.Time[s.Bar]), s.Action, s.Kind, s.Ref, s.ChartBar, s.ChartPrice, s.VoidPrice,
 			})

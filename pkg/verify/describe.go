@@ -68,11 +68,11 @@ func (r *run) describeSplit() {
 	case r.InSample && !split.IsZero():
 		r.risk("in-sample-only", "The out-of-sample part was kept from this run, so its gate did not run. Drop --in-sample once the rules are settled.")
 	case out == nil:
-		r.risk("no-held-out", "No bar is out of sample, so that gate did not run. Set validation.out_of_sample to a date within the data; it is %s.", r.Spec.Rule("validation.out_of_sample").Value)
+		r.risk("no-out-of-sample", "No bar is out of sample, so that gate did not run. Set validation.out_of_sample to a date within the data; it is %s.", r.Spec.Rule("validation.out_of_sample").Value)
 	case split.Date == "":
-		r.assume("held-out", "The bars from %s on played no part in choosing the rules. That boundary is a share, and moves as bars are added; a date would fix it.", out.From)
+		r.assume("out-of-sample", "The bars from %s on played no part in choosing the rules. That boundary is a share, and moves as bars are added; a date would fix it.", out.From)
 	default:
-		r.assume("held-out", "The bars from %s on played no part in choosing the rules.", out.From)
+		r.assume("out-of-sample", "The bars from %s on played no part in choosing the rules.", out.From)
 	}
 }
 

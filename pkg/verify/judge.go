@@ -36,6 +36,7 @@ func (r *run) conclude() error {
 	c := verdict.Judge(e, r.lang)
 	out.Conclusion = Conclusion{Verdict(c.Verdict), c.Summary, c.Next, gatesOf(c.Preconditions), gatesOf(c.Gates), out.Findings}
 	out.Rules = r.Spec.Rules()
+	hideFolders(out)
 	emptyNilSlices(out)
 	return nil
 }

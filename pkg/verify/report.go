@@ -25,7 +25,7 @@ type Report struct {
 	FollowThrough []FollowThrough `json:"follow_through"`
 
 	TrialsCounted    int        `json:"trials_counted"`
-	OutOfSampleLooks int        `json:"held_out_looks"`
+	OutOfSampleLooks int        `json:"out_of_sample_looks"`
 	Statistics       Statistics `json:"statistics"`
 	Chance           Chance     `json:"chance"`
 
@@ -42,10 +42,11 @@ type Report struct {
 	ByExit   []Group  `json:"by_exit"`
 	BySymbol []Group  `json:"by_symbol"`
 
-	Trades []Trade     `json:"trades"`
-	Open   []Trade     `json:"open_positions"` // marked to the last close, and not counted as trades
-	Fills  []Fill      `json:"fills"`
-	Rules  []spec.Rule `json:"settings"`
+	Trades    []Trade     `json:"trades"`
+	Open      []Trade     `json:"open_positions"` // marked to the last close, and not counted as trades
+	Fills     []Fill      `json:"fills"`
+	Transfers []Transfer  `json:"transfers"`
+	Rules     []spec.Rule `json:"rules"` // with no folder of an absolute path, since reports are passed on
 
 	// Detail is what charts are drawn from.
 	Detail Detail `json:"-"`
@@ -304,13 +305,29 @@ type Trade struct {
 
 // Fill is one execution, at a raw price that includes slippage.
 type Fill struct {
-	Order    int         `json:"order"`
+	Order       int         `json:"order"`
+	Symbol      string      `json:"symbol"`
+	Bar         int         `json:"bar"`
+	Time        string      `json:"time"`
+	Side        string      `json:"side"` // buy or sell
+	Quantity    json.Number `json:"quantity"`
+	Price       json.Number `json:"price"` // slippage included
+	Fees        json.Number `json:"fees"`  // the sum of the next three
+	Commission  json.Number `json:"commission"`
+	StampDuty   json.Number `json:"stamp_duty"`
+	TransferFee json.Number `json:"transfer_fee"`
+	Slippage    json.Number `json:"slippage"` // in money
+	Purpose     string      `json:"purpose"`
+}
+
+// Transfer is a change to a holding or to cash that no order made.
+type Transfer struct {
 	Symbol   string      `json:"symbol"`
-	Bar      int         `json:"bar"`
+	Bar      int         `json:"bar"` // it takes effect before this bar's fills
 	Time     string      `json:"time"`
-	Side     string      `json:"side"` // buy or sell
-	Quantity json.Number `json:"quantity"`
-	Price    json.Number `json:"price"`
+	Cause    string      `json:"cause"`    // ex-rights, roll, funding or standing
+	Quantity json.Number `json:"quantity"` // the change in the holding
+	Cash     json.Number `json:"cash"`     // received, before Fees and Slippage
 	Fees     json.Number `json:"fees"`
-	Purpose  string      `json:"purpose"`
+	Slippage json.Number `json:"slippage"`
 }

@@ -160,7 +160,7 @@ func TestMoreTrialsDeflateTheSharpe(t *testing.T) {
 	}
 	one := run(&ledger{tally: verify.Tally{Trials: 1, Looks: 1}})
 	many := run(&ledger{tally: verify.Tally{Trials: 5, Looks: 4}}, "validation.trials=10")
-	if many.TrialsCounted != 15 || many.Statistics.Deflated >= one.Statistics.Deflated || !has(many.Risks, "held-out-reused") || has(one.Risks, "held-out-reused") {
+	if many.TrialsCounted != 15 || many.Statistics.Deflated >= one.Statistics.Deflated || !has(many.Risks, "out-of-sample-reused") || has(one.Risks, "out-of-sample-reused") {
 		t.Errorf("%d trials deflate %v to %v", many.TrialsCounted, one.Statistics.Deflated, many.Statistics.Deflated)
 	}
 	if broken := run(&ledger{err: errors.New("damaged")}); !has(broken.Risks, "ledger-unusable") || broken.TrialsCounted != 1 {

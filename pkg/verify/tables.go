@@ -16,7 +16,13 @@ func (r *run) tabulate() error {
 	for _, f := range res.Fills {
 		out.Fills = append(out.Fills, Fill{
 			Order: f.Order, Symbol: res.Symbols[f.Feed].Name, Bar: f.Bar, Time: r.formatTime(f.Time), Side: f.Action.Side(),
-			Quantity: jsonNumber(f.Quantity), Price: jsonNumber(f.Price), Fees: jsonNumber(f.Fees), Purpose: f.Purpose.String(),
+			Quantity: jsonNumber(f.Quantity), Price: jsonNumber(f.Price), Fees: jsonNumber(f.Fees), Commission: jsonNumber(f.Commission()),
+			StampDuty: jsonNumber(f.StampDuty), TransferFee: jsonNumber(f.TransferFee), Slippage: jsonNumber(f.Slippage), Purpose: f.Purpose.String(),
+		})
+	}
+	for _, t := range res.Transfers {
+		out.Transfers = append(out.Transfers, Transfer{
+			res.Symbols[t.Feed].Name, t.Bar, r.formatTime(t.Time), string(t.Kind), jsonNumber(t.Quantity), jsonNumber(t.Cash), jsonNumber(t.Fees), jsonNumber(t.Slippage),
 		})
 	}
 	for i := range res.Trades {
