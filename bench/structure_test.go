@@ -15,7 +15,7 @@ import (
 const eventChunk = 1024
 
 func lessonsEngine(b *testing.B, o structure.Options) *structure.Engine {
-	engine, err := structure.NewWith(structure.DefaultRules(), o)
+	engine, err := structure.New(structure.DefaultRules(), o)
 	if err != nil {
 		b.Fatal(err)
 	}

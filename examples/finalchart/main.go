@@ -21,7 +21,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	engine, err := structure.New(structure.DefaultRules())
+	engine, err := structure.New(structure.DefaultRules(), structure.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

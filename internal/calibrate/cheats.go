@@ -46,7 +46,7 @@ var cheats = []cheat{
 // finalChart trades the stroke ends that survive, delay bars after each is drawn.
 func finalChart(delay int) plan {
 	return func(s *data.Series) func(int) float64 {
-		engine, _ := structure.New(structure.DefaultRules())
+		engine, _ := structure.New(structure.DefaultRules(), structure.Options{})
 		ends := make([]float64, s.Len()+delay)
 		for _, e := range engine.Run(s.Columns, nil) {
 			if e.Layer == structure.LayerStroke && e.Type == structure.Final {

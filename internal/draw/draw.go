@@ -110,7 +110,7 @@ func (l *Level) Check(rules structure.Rules) error {
 
 // Run passes every event to visit, a batch at a time. A batch is valid only during the call.
 func (l *Level) Run(rules structure.Rules, options structure.Options, visit func(...structure.Event)) error {
-	engine, err := structure.NewWith(rules, options)
+	engine, err := structure.New(rules, options)
 	if err != nil {
 		return err
 	}

@@ -47,12 +47,12 @@ func TestEveryBarIsExplainedAsTheChartHasIt(t *testing.T) {
 			}
 			withdrawn++
 			date, _, _ := strings.Cut(level.Stamp(p.Seen), " ")
-			for _, answer := range []*Answer{answers[p.To], answers[p.Seen], answers[p.Closed], must(Ask(s, level, date, ""))} {
-				if !answer.has(structure.LayerPoint, "void", level.Number(p.Closed)) {
+			for _, answer := range []*Answer{answers[p.To], answers[p.Seen], answers[p.Ended], must(Ask(s, level, date, ""))} {
+				if !answer.has(structure.LayerPoint, "void", level.Number(p.Ended)) {
 					t.Errorf("%s: %+v went unexplained:\n%s", preset, p, answer.Text(msg.English))
 				}
 			}
-			if then := must(Ask(s, level, level.Stamp(p.To), level.Stamp(p.Seen))); then.has(structure.LayerPoint, "void", level.Number(p.Closed)) && p.Closed > p.Seen {
+			if then := must(Ask(s, level, level.Stamp(p.To), level.Stamp(p.Seen))); then.has(structure.LayerPoint, "void", level.Number(p.Ended)) && p.Ended > p.Seen {
 				t.Errorf("%s: as of its first sight, %+v was already withdrawn", preset, p)
 			}
 		}

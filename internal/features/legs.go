@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/chanlun-go/chanlun/internal/indicator"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/structure"
@@ -55,11 +56,8 @@ func measureLegs(s *data.Series, period data.Period, periods structure.MACDPerio
 			return i
 		}
 	}
-	macd, histogram := structure.NewMACD(periods), make([]float64, bars.Len())
-	for i, price := range bars.Close {
-		macd.Push(price)
-		histogram[i] = macd.Histogram()
-	}
+	macd := indicator.State{Name: indicator.MACD, Periods: [3]int{periods.Fast, periods.Slow, periods.Signal}}
+	histogram := macd.Step(nil, nil, nil, bars.Close)
 	for i := range samples {
 		sign := 1.0
 		if samples[i].buy {

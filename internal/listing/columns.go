@@ -114,13 +114,13 @@ var (
 	}
 	life = slices.Concat(bar("seen", func(o *item) int32 { return o.Seen }), bar("final", func(o *item) int32 {
 		if o.IsFinal() {
-			return o.Closed
+			return o.Ended
 		}
 		return -1
 	}))
 	withdrawal = append(bar("withdrawn", func(o *item) int32 {
 		if o.Type == structure.Void {
-			return o.Closed
+			return o.Ended
 		}
 		return -1
 	}), reason)

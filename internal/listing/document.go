@@ -108,11 +108,11 @@ func (r reading) status(o *item) string {
 	broke := r.breaks[o.ID]
 	switch {
 	case o.Type == structure.Void:
-		return r.lang.Sprintf("withdrawn %s: %v", r.when(o.Closed), o.Reason.Describe())
+		return r.lang.Sprintf("withdrawn %s: %v", r.when(o.Ended), o.Reason.Describe())
 	case o.Layer == structure.LayerPoint && broke != nil:
 		return r.lang.Sprintf("broken %s", r.when(broke.Bar))
 	case o.IsFinal():
-		return r.lang.Sprintf("final %s", r.when(o.Closed))
+		return r.lang.Sprintf("final %s", r.when(o.Ended))
 	}
 	return r.lang.Sprintf("may still change")
 }

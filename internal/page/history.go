@@ -3,6 +3,7 @@ package page
 import (
 	"slices"
 
+	"github.com/chanlun-go/chanlun/internal/indicator"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
@@ -10,7 +11,7 @@ import (
 // row is as much of an event as the page draws or tells.
 type row struct {
 	id, bar, from, to int32
-	event             structure.Type
+	event             structure.EventType
 	on                structure.Tier
 	kind              structure.Kind
 	reason            structure.Reason
@@ -43,9 +44,9 @@ type history struct {
 	period data.Period
 	first  int32
 
-	bars     data.Columns // empty where they are the input bars
-	last     []int32      // each bar's last input bar, counted from first
-	macd     structure.MACD
+	bars     data.Columns       // empty where they are the input bars
+	last     []int32            // each bar's last input bar, counted from first
+	macd     [2]indicator.State // DIF and DEA
 	dif, dea []float64
 
 	rows   [structure.LayerPoint + 1][]row
@@ -71,8 +72,8 @@ func (h *history) add(e *structure.Event) {
 
 // addBars adds a level's newly closed bars. Where they are the input bars, from is the first one's number.
 func (h *history) addBars(closed *data.Resampled, from int) {
+	dif, dea := h.macd[0].Step(nil, nil, nil, closed.Close), h.macd[1].Step(nil, nil, nil, closed.Close)
 	for i, price := range closed.Close {
-		h.macd.Push(price)
 		last := int32(from + i)
 		if closed.Last != nil {
 			last = closed.Last[i]
@@ -80,7 +81,7 @@ func (h *history) addBars(closed *data.Resampled, from int) {
 		if last < h.first {
 			continue
 		}
-		h.last, h.dif, h.dea = append(h.last, last-h.first), append(h.dif, h.macd.DIF()), append(h.dea, h.macd.DEA)
+		h.last, h.dif, h.dea = append(h.last, last-h.first), append(h.dif, dif[i]), append(h.dea, dea[i])
 		if c := &h.bars; closed.Last != nil {
 			c.Time, c.Volume = append(c.Time, closed.Time[i]), append(c.Volume, closed.Volume[i])
 			c.Open, c.High = append(c.Open, closed.Open[i]), append(c.High, closed.High[i])
@@ -99,9 +100,11 @@ func (w *window) record() ([]*history, error) {
 	if err := levels.Check(w.Series); err != nil {
 		return nil, err
 	}
+	lengths := [3]int{rules.Divergence.MACD.Fast, rules.Divergence.MACD.Slow, rules.Divergence.MACD.Signal}
+	macd := [2]indicator.State{{Name: indicator.DIF, Periods: lengths}, {Name: indicator.DEA, Periods: lengths}}
 	var histories []*history
 	for _, period := range levels.Periods() {
-		h := &history{period: period, first: int32(w.first), macd: structure.NewMACD(rules.Divergence.MACD), breaks: map[int32]row{}}
+		h := &history{period: period, first: int32(w.first), macd: macd, breaks: map[int32]row{}}
 		for i := range h.early {
 			h.early[i] = map[int32][]row{}
 		}

@@ -77,7 +77,7 @@ func (b *builder) layer(h *history, name structure.Layer, rows []row, per float6
 		}),
 		Cause: pack(p, objects, 1, func(o *object) int32 { return reason(breaks[o.id].reason) }),
 		Bar:   pack(p, rows, 1, func(r *row) int32 { return r.bar - h.first }),
-		Type:  pack(p, rows, 1, func(r *row) structure.Type { return r.event }),
+		Type:  pack(p, rows, 1, func(r *row) structure.EventType { return r.event }),
 		Kind: pack(p, rows, 1, func(r *row) int32 {
 			if name == structure.LayerTrend {
 				return b.term(trendTerm(b.lang, r.measure > 1, r.up))

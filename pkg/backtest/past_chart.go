@@ -47,7 +47,7 @@ func (r *recent) apply(e *structure.Event) {
 		if len(*list) == 2*recentKept {
 			*list = slices.Delete(*list, 0, recentKept)
 		}
-		*list = append(*list, structure.Object{Event: *e, Seen: e.Bar, Closed: -1})
+		*list = append(*list, structure.Object{Event: *e, Seen: e.Bar, Ended: -1})
 		return
 	}
 	i := indexOf(*list, e.ID)
@@ -62,7 +62,7 @@ func (r *recent) apply(e *structure.Event) {
 	broken := o.Reason
 	o.Event, o.Reason = *e, broken
 	if e.Type == structure.Final {
-		o.Closed = e.Bar
+		o.Ended = e.Bar
 	}
 }
 

@@ -95,33 +95,16 @@ func (e *Engine) withdraw(shown *Event, why Reason) {
 // reread runs the fold of pivots and points from a turn on, and announces the pivots and trends.
 func (e *Engine) reread(t *tier, from int32) {
 	t.Readings.cut(from)
-	e.found = e.found[:0]
+	t.found = t.found[:0]
 	if from == 0 && t.Turns.end() > 0 {
 		t.Readings.add().start(t)
 	}
 	for n := t.Readings.end(); n < t.Turns.end(); n++ {
-		t.Readings.repeat().read(t, n, &e.dialect, &e.found)
+		pair := t.Readings.resume(n)
+		pair[1].follow(&pair[0])
+		pair[1].read(t, t.recent(n), n)
 	}
-	if from == 0 {
-		e.showAllPivots(t, from)
-	} else if p := &t.Readings.last().Pivot; p.Stamp != t.PivotStamp {
-		e.showAllPivots(t, from)
-	} else if p.Number > 0 {
-		e.showGrowth(t, p)
-	}
-}
-
-// showGrowth announces a change to the newest pivot that leaves its stamp alone: it and its trend can only have new ends.
-func (e *Engine) showGrowth(t *tier, p *pivot) {
-	if shown := t.Pivots.Shown.last(); shown.To != p.To || bandOf(shown.Low, shown.High) != p.Outer {
-		shown.To, shown.Count, shown.Low, shown.High = p.To, p.Last-p.First, p.Outer.low(), p.Outer.high()
-		e.emit(shown, Moved)
-	}
-	shown := t.Trends.Shown.last()
-	if s := sideOf(shown.Up); shown.To != p.Furthest[s&1].Bar {
-		shown.To, shown.Price = p.Furthest[s&1].Bar, s.facing(p.Furthest[s&1].Tip)
-		e.emit(shown, Moved)
-	}
+	e.showAllPivots(t, from)
 }
 
 // showAllPivots announces every pivot that the readings from a turn on may have changed, and their trends.
@@ -137,7 +120,6 @@ func (e *Engine) showAllPivots(t *tier, from int32) {
 	}
 	if count == 0 {
 		e.limit(&t.Trends, 0)
-		t.PivotStamp = 0
 	}
 	if count < t.Pivots.Shown.end() {
 		e.limit(&t.Expansions, count)
@@ -146,30 +128,36 @@ func (e *Engine) showAllPivots(t *tier, from int32) {
 	}
 }
 
-// showPivot announces a pivot, and those one level up that it makes.
+// showPivot announces a pivot, with those above it.
 func (e *Engine) showPivot(t *tier, p *pivot) {
-	t.PivotStamp = p.Stamp
+	t.ShownShape = shape{p.Opened, p.Closed}
 	o := t.origin(p)
 	shown := e.entry(&t.Pivots, p.Number, o.From)
 	if shown == nil {
 		return
 	}
-	legs, related := p.Last-p.First, shown.Relation
+	related := shown.Relation
 	if shown.ID == 0 || shown.To != p.To || !p.drawnAs(shown) {
 		p.draw(shown, o, t.On)
 		e.announce(shown)
 	}
-	rules := &e.dialect.pivots[t.On]
-	if rules.upgrade && legs >= upgradeLegs && !p.Joined {
-		e.show(&t.Upgrades, p.Number, o.upgraded(t.On, shown.ID))
+	if t.rules.expansion && p.Relation == Expansion && related != Expansion {
+		e.noteExpansion(t.Pivots.id(p.Number-1), &o.Previous.Zone)
+	}
+	e.showHigher(t, p, shown.ID)
+}
+
+// showHigher announces the pivots one level up that a pivot with this ID makes.
+func (e *Engine) showHigher(t *tier, p *pivot, id int32) {
+	o, rules := t.origin(p), &t.rules
+	t.ShownShape.Closed = p.Closed
+	if rules.upgrade && p.Last-p.First >= upgradeLegs && !p.Joined {
+		e.show(&t.Upgrades, p.Number, o.upgraded(t.On, id))
 	} else {
 		e.hide(&t.Upgrades, p.Number)
 	}
-	if rules.expansion && p.Relation == Expansion && related != Expansion {
-		e.noteExpansion(t.Pivots.id(p.Number-1), &o.Previous.Zone)
-	}
 	if rules.expansion && p.Relation == Expansion && p.Closed {
-		higher := p.expanded(o, t.On, shown.ID)
+		higher := p.expanded(o, t.On, id)
 		e.show(&t.Expansions, p.Number, &higher)
 	} else {
 		e.hide(&t.Expansions, p.Number)
@@ -200,7 +188,7 @@ func (e *Engine) showTrend(t *tier, trend *trend) {
 // settle announces as final whatever rests only on the turns before this one.
 func (e *Engine) settle(t *tier, final int32) {
 	t.Read = final
-	r, rules := t.Readings.at(final-1), &e.dialect.pivots[t.On]
+	r, rules := t.Readings.at(final-1), &t.rules
 	p := &r.Pivot
 	whole := p.Closed && (!rules.joinZones && !rules.joinRanges || p.First < r.Segment.Start)
 	pivots := p.Number - 1

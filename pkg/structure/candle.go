@@ -81,7 +81,7 @@ func (e *Engine) openCandle(bar *band, s side) {
 		e.emitCandle(Final, e.now-1)
 	}
 	if e.dialect.gapCounts {
-		if c.Number > 1 && !c.Raw.overlaps(&c.RawBefore, true) {
+		if c.Number > 1 && !c.Raw.overlaps(&c.RawBefore, touching) {
 			c.Gaps++
 		}
 		c.RawBefore, c.Raw = c.Raw, *bar
@@ -90,7 +90,7 @@ func (e *Engine) openCandle(bar *band, s side) {
 		c.AfterTurn = -c.Range[c.Side&1]
 	}
 	// When the first two bars are held apart they may be nested, and the second is then no fractal.
-	c.JustTurned = s != c.Side && c.Number > 1 && (c.Number > 2 || c.passes(&c.Before))
+	c.JustTurned = s != c.Side && c.Number > 1 && (c.Number > 2 || c.Range.passes(&c.Before, c.Side))
 	if c.JustTurned {
 		e.completeFractal(bar)
 	}
@@ -103,10 +103,6 @@ func (e *Engine) openCandle(bar *band, s side) {
 	if e.options.Candles {
 		e.emitCandle(Formed, e.now)
 	}
-}
-
-func (c *candle) passes(other *band) bool {
-	return c.Range[c.Side&1] > other[c.Side&1] && c.Range[c.Side.other()&1] < other[c.Side.other()&1]
 }
 
 // completeFractal judges the open candle, which the newest bar has turned away from.
@@ -133,7 +129,7 @@ func (e *Engine) completeFractal(right *band) {
 }
 
 func (e *Engine) notePeak() {
-	c, height := &e.state.Candle, e.state.Gauge.MACD.Histogram()
+	c, height := &e.state.Candle, e.state.Gauge.MACD.histogram()
 	c.LatePeaks.join(&peaks{-height, height})
 	if c.Extreme == e.now {
 		c.Peaks.join(&c.LatePeaks)
@@ -141,7 +137,7 @@ func (e *Engine) notePeak() {
 	}
 }
 
-func (e *Engine) emitCandle(t Type, last int32) {
+func (e *Engine) emitCandle(t EventType, last int32) {
 	c := &e.state.Candle
 	e.emit(&Event{
 		Layer: LayerCandle, ID: c.Number, From: c.First, To: last, Up: c.Side == up, Low: c.Range.low(), High: c.Range.high(),

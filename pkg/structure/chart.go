@@ -5,15 +5,15 @@ import (
 	"slices"
 )
 
-// Object is one thing on a [Chart]: its newest event, and when it was seen and closed.
+// Object is one thing on a [Chart]: its newest event, and when it was seen and when its life ended.
 type Object struct {
 	Event
-	Seen   int32 // the bar at which it formed
-	Closed int32 // the bar at which it became final or void, as Type says; -1 until then
+	Seen  int32 // the bar at which it formed
+	Ended int32 // the bar at which it became final or void, as EventType says; -1 until then
 }
 
 // IsFinal reports whether the object will never change.
-func (o *Object) IsFinal() bool { return o.Closed >= 0 && o.Type != Void }
+func (o *Object) IsFinal() bool { return o.Ended >= 0 && o.Type != Void }
 
 // Chart is the fold of one level's events: applying those up to bar t gives the chart as it stood
 // at t. It keeps every object, so it grows with history. The zero value is an empty chart.
@@ -29,12 +29,12 @@ func (c *Chart) Apply(events ...Event) {
 		}
 		at, found := c.search(e.Layer, e.ID)
 		if !found {
-			c.layers[e.Layer] = slices.Insert(c.layers[e.Layer], at, Object{Seen: e.Bar, Closed: -1})
+			c.layers[e.Layer] = slices.Insert(c.layers[e.Layer], at, Object{Seen: e.Bar, Ended: -1})
 		}
 		object := &c.layers[e.Layer][at]
 		object.Event = e
 		if e.Type == Final || e.Type == Void || e.Layer == LayerBreak || e.Layer == LayerStall {
-			object.Closed = e.Bar
+			object.Ended = e.Bar
 		}
 	}
 }

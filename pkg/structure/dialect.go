@@ -9,14 +9,14 @@ type dialect struct {
 	gapCounts, repair, strokeTieLast  bool
 	clearance                         clearance
 	endExtreme, endSole               bool
+	openEnds                          int32 // how many of the newest stroke ends can still move
 
 	segment segmentDialect
-	pivots  [tierCount]pivotDialect
 	within  bool // pivots are built inside one segment
 	top     Tier // the highest tier that is reported
 
 	measure           measure
-	byArea            bool // MACD area is all that divergence reads, so a move keeps nothing else
+	byArea            bool // MACD area is all that divergence reads
 	divergence        DivergenceRules
 	point             PointRules
 	firstAtSegmentEnd bool
@@ -43,8 +43,9 @@ type segmentDialect struct {
 }
 
 type pivotDialect struct {
-	touching, extension, expansion, upgrade bool
-	joinZones, joinRanges, sameLevel        bool
+	overlap                          overlap
+	extension, expansion, upgrade    bool
+	joinZones, joinRanges, sameLevel bool
 }
 
 func newDialect(r Rules) dialect {
@@ -62,6 +63,7 @@ func newDialect(r Rules) dialect {
 		strokeTieLast:    stroke.Tie == "last",
 		clearance:        map[string]clearance{"half": clearHalf, "strict": clearStrict, "disjoint": clearDisjoint}[stroke.Clearance],
 		endExtreme:       stroke.End != "any",
+		openEnds:         1,
 		endSole:          stroke.End == "sole-extreme",
 
 		segment: newSegmentDialect(r.Segment),
@@ -74,8 +76,8 @@ func newDialect(r Rules) dialect {
 		point:             r.Point,
 		firstAtSegmentEnd: r.Point.FirstAt == "segment-end",
 	}
-	for tier := range tierCount {
-		d.pivots[tier] = newPivotDialect(r, tier)
+	if d.repair {
+		d.openEnds = 2
 	}
 	return d
 }
@@ -100,12 +102,15 @@ func newSegmentDialect(r SegmentRules) segmentDialect {
 }
 
 func newPivotDialect(r Rules, tier Tier) pivotDialect {
-	p := r.Pivot
+	p, least := r.Pivot, notTouching
+	if p.Touching {
+		least = touching
+	}
 	if r.Trend.Decomposition == "same-level" && r.Trend.Tier == tier.String() {
-		return pivotDialect{touching: p.Touching, sameLevel: true}
+		return pivotDialect{overlap: least, sameLevel: true}
 	}
 	return pivotDialect{
-		touching: p.Touching, extension: p.Extension, expansion: p.Expansion, upgrade: p.Upgrade,
+		overlap: least, extension: p.Extension, expansion: p.Expansion, upgrade: p.Upgrade,
 		joinZones: p.Join == "zones", joinRanges: p.Join == "ranges",
 	}
 }

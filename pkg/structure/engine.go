@@ -13,15 +13,13 @@ type Engine struct {
 	dialect dialect
 	state   state
 
-	plain    bool // the rules and options allow the branch-free paths
-	measures bool // some rule reads the gauge
-	watches  bool // there are points or ends for price to void or break
+	shortCuts bool // they allow updateNewest
+	plain     bool // the rules and options allow the branch-free paths
 
 	// The rest is scratch, which means nothing between calls.
 	now     int32   // the bar being taken in
-	events  []Event // where events go
-	buffer  []Event // what Push returns
-	found   findings
+	events  []Event // where events go: what Push returns, or Run's dst
+	fractal fractal // the one being judged
 	spare   []livePoint
 	preview *Engine
 	batch   *batch
@@ -38,23 +36,33 @@ type state struct {
 	Watch   watch
 }
 
-// New returns an engine that reports strokes and every layer above them.
-func New(r Rules) (*Engine, error) { return NewWith(r, Options{}) }
-
-// NewWith returns an engine that reports more or less than [New]'s.
-func NewWith(r Rules, o Options) (*Engine, error) {
+// New returns an engine that draws by these rules. The zero Options report strokes and every layer above them.
+func New(r Rules, o Options) (*Engine, error) {
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
+	return build(r, o), nil
+}
+
+func build(r Rules, o Options) *Engine {
 	e := &Engine{rules: r, options: o, dialect: newDialect(r)}
 	d := &e.dialect
 	byPrice := d.measure == amplitude || d.measure == priceSlope || d.measure == noMeasure
-	extras := d.divergence.Volume || d.divergence.ZeroAxis
-	e.measures, e.watches = !o.StrokesOnly && (!byPrice || extras), !o.StrokesOnly || o.Ends
+	// The fast paths total MACD's area, and nothing else.
+	measured := o.StrokesOnly || d.byArea || byPrice && !d.divergence.Volume && !d.divergence.ZeroAxis
 	e.plain = !o.Candles && !d.keepOnePrice && !d.lastExtreme && !d.gapCounts && !d.barsFromCandles && d.clearance == clearMiddle &&
-		(!e.measures || d.measure == macdArea && !extras)
+		measured
+	e.shortCuts = !o.StrokesOnly && !d.within
+	for on := range tierCount {
+		t := &e.state.Tiers[on]
+		t.lazy, t.dialect, t.rules = e.shortCuts, d, newPivotDialect(r, on)
+	}
+	if o.TraceSegments != nil {
+		t := &e.state.Tiers[OnStroke]
+		t.lazy, t.trace = false, func(j SegmentJudgement) { j.Bar = e.now; o.TraceSegments(j) }
+	}
 	e.Reset()
-	return e, nil
+	return e
 }
 
 // plainCandles is the number of candles after which the first bars need no more special care.
@@ -62,10 +70,11 @@ const plainCandles = 3
 
 // Reset returns the engine to before its first bar, and keeps its memory for the next series.
 func (e *Engine) Reset() {
-	fresh := state{Gauge: gauge{MACD: NewMACD(e.rules.Divergence.MACD)}}
-	fresh.Strokes.Least = [2]float64{-math.MaxFloat64, -math.MaxFloat64}
+	fresh := state{Gauge: gauge{MACD: newMACD(e.rules.Divergence.MACD)}}
+	fresh.Strokes.Rival.Tip = noTip
 	for on := range tierCount {
-		fresh.Tiers[on] = tier{On: on, Turns: window[turn]{-lookBack, blankTurns[:]}, Exposed: unlimited}
+		fresh.Tiers[on] = tier{On: on, Turns: window[turn]{-lookBack, blankTurns[:]}}
+		fresh.Watch.Exposed[on] = band{far, far}
 	}
 	e.load(&fresh)
 }
@@ -81,17 +90,10 @@ func (e *Engine) load(s *state) {
 // Bars returns the number of bars taken in, which is the number that the next will have.
 func (e *Engine) Bars() int { return int(e.state.Bars) }
 
-// Push takes in one closed bar and returns its events. The slice is valid until the next Push.
-func (e *Engine) Push(b Bar) []Event {
-	e.events = e.buffer[:0]
-	e.step(&b)
-	e.buffer = e.events
-	return e.buffer
-}
-
 // Run takes in many closed bars and appends their events to dst: the same as Push would give, but
 // faster. It may be called on one part of a series after another, and mixed with Push.
 func (e *Engine) Run(c data.Columns, dst []Event) []Event {
+	pushed := e.events
 	e.events = dst
 	if e.plain && e.batch == nil {
 		e.batch = new(batch)
@@ -100,12 +102,13 @@ func (e *Engine) Run(c data.Columns, dst []Event) []Event {
 		to = min(from+batchSize, len(c.High))
 		if e.state.Candle.Number < plainCandles {
 			to = min(to, from+plainCandles)
-		} else if e.plain && e.runBatch(c.High[from:to], c.Low[from:to], c.Close[from:to]) {
+		} else if e.plain {
+			e.runBatch(c.High[from:to], c.Low[from:to], c.Close[from:to])
 			continue
 		}
 		e.stepAll(&c, from, to)
 	}
-	dst, e.events = e.events, nil
+	dst, e.events = e.events, pushed
 	return dst
 }
 
@@ -119,7 +122,7 @@ func (e *Engine) stepAll(c *data.Columns, from, to int) {
 		if c.Amount != nil {
 			b.Amount = c.Amount[i]
 		}
-		e.step(&b)
+		e.step(b)
 	}
 }
 
@@ -127,38 +130,34 @@ func (e *Engine) stepAll(c *data.Columns, from, to int) {
 // closed. The slice is valid until the next Preview.
 func (e *Engine) Preview(b Bar) []Event {
 	if e.preview == nil {
-		e.preview = &Engine{options: e.options, dialect: e.dialect, plain: e.plain, measures: e.measures, watches: e.watches}
-		e.preview.options.Trace = nil
+		quiet := e.options
+		quiet.Trace, quiet.TraceSegments = nil, nil
+		e.preview = build(e.rules, quiet)
 	}
 	e.preview.load(&e.state)
 	return e.preview.Push(b)
 }
 
-func (e *Engine) step(b *Bar) {
+// step takes in one bar under any rules.
+func (e *Engine) step(b Bar) {
 	e.now = e.state.Bars
 	e.state.Bars++
-	if c := &e.state.Candle; e.plain && c.Number >= plainCandles && b.Low > 0 && c.Range[down] < 0 {
-		e.stepPlain(b)
-	} else {
-		if e.measures {
-			e.state.Gauge.push(b, &e.dialect)
-		}
-		e.merge(b)
-	}
+	e.state.Gauge.push(&b, &e.dialect)
+	e.merge(&b)
 	if w := &e.state.Watch; -b.Low >= w.limits[down] || b.High >= w.limits[up] {
-		e.checkPrices(&band{-b.Low, b.High}, &e.state.Candle.Range)
+		e.checkPrices(-b.Low, b.High, &e.state.Candle.Range)
 	}
 }
 
-// Horizon returns the earliest bar that a future event can name, for callers that keep something
+// horizon returns the earliest bar that a future event can name, for callers that keep something
 // for each bar and want to let it go.
-func (e *Engine) Horizon() int {
+func (e *Engine) horizon() int {
 	s := &e.state
 	oldest := int32(0)
 	if len(s.Strokes.Loose) > 0 {
 		oldest = s.Strokes.Loose[0].Fractal.Bar
 	} else if s.Strokes.Count > 0 {
-		oldest = s.Strokes.end(min(2, s.Strokes.Count-1)).Bar
+		oldest = s.Strokes.End.Bar
 	}
 	for on := range s.Tiers {
 		oldest = min(oldest, s.Tiers[on].horizon())
@@ -171,7 +170,7 @@ func (t *tier) horizon() int32 {
 		return math.MaxInt32 // its first turn will be one that the tier below still holds
 	}
 	oldest := t.Turns.Items[0].Bar
-	if len(t.Finders.Items) > 0 {
+	if len(t.Finders.Items) > 0 && t.Finders.Items[0].Settled == 0 {
 		oldest = min(oldest, t.Finders.Items[0].Origin.Bar)
 	}
 	if len(t.Origins.Items) > 0 {
@@ -192,8 +191,17 @@ func (e *Engine) next() *Event {
 	return event
 }
 
+// emitLeg appends an event about a stroke or segment.
+func (e *Engine) emitLeg(layer Layer, what EventType, l *leg) *Event {
+	event, from, to := e.next(), &l[0], &l[1]
+	event.Layer, event.Type, event.ID, event.Up = layer, what, to.Leg, to.Side == up
+	event.From, event.To, event.FromPrice, event.Price = from.Bar, to.Bar, from.Price, to.Price
+	event.Low, event.High = to.Range.low(), to.Range.high()
+	return event
+}
+
 // emit appends an event about an object.
-func (e *Engine) emit(object *Event, what Type) *Event {
+func (e *Engine) emit(object *Event, what EventType) *Event {
 	event := extend(&e.events)
 	*event = *object
 	event.Bar, event.Type = e.now, what
@@ -216,9 +224,9 @@ func (s *state) copyFrom(o *state) {
 }
 
 func (t *tier) copyFrom(o *tier) {
-	t.On, t.Fixed, t.Tidied, t.Read, t.Exposed = o.On, o.Fixed, o.Tidied, o.Read, o.Exposed
+	t.On, t.Fixed, t.Tidied, t.Read = o.On, o.Fixed, o.Tidied, o.Read
 	t.Settled, t.ShownStart, t.ShownEnd, t.Warned = o.Settled, o.ShownStart, o.ShownEnd, o.Warned
-	t.Clock, t.PivotStamp = o.Clock, o.PivotStamp
+	t.ShownShape = o.ShownShape
 	t.Origins.copyFrom(&o.Origins)
 	t.Turns.copyFrom(&o.Turns)
 	t.Finders.copyFrom(&o.Finders)

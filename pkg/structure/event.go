@@ -35,7 +35,7 @@ type Event struct {
 	Count    int32
 
 	Layer    Layer
-	Type     Type
+	Type     EventType
 	On       Tier
 	Kind     Kind
 	Reason   Reason
@@ -53,11 +53,6 @@ type Event struct {
 	// the strength of the later move and of the earlier one. For the second class they are the
 	// depth of the pull-back and the height of the rise from the first point.
 	Strength, Against float64
-}
-
-// Renumber maps every bar number in e, for callers whose bars are not numbered as the engine's.
-func (e *Event) Renumber(bar func(int32) int32) {
-	e.Bar, e.From, e.To = bar(e.Bar), bar(e.From), bar(e.To)
 }
 
 // Confirms reports whether e is the forming of the leg that follows point, which may also be an
@@ -92,18 +87,18 @@ func (l Layer) String() string {
 	return name(l, "candle", "fractal", "stroke", "segment", "pivot", "trend", "point", "end", "break", "stall")
 }
 
-// Type says what happened to an object. Nothing follows Final or Void for the same ID.
-type Type uint8
+// EventType says what happened to an object. Nothing follows Final or Void for the same ID.
+type EventType uint8
 
 // The types of event.
 const (
-	Formed Type = iota // first knowable at this bar's close
-	Moved              // its end or extent changed
-	Final              // it will never change
-	Void               // withdrawn, with a Reason
+	Formed EventType = iota // first knowable at this bar's close
+	Moved                   // its end or extent changed
+	Final                   // it will never change
+	Void                    // withdrawn, with a Reason
 )
 
-func (t Type) String() string { return name(t, "formed", "moved", "final", "void") }
+func (t EventType) String() string { return name(t, "formed", "moved", "final", "void") }
 
 // Tier is the kind of leg that an object is, or is built on.
 type Tier uint8

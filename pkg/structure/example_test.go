@@ -13,7 +13,7 @@ func bar(mid float64) structure.Bar {
 
 // A stroke is seen one bar after its end, and its end may then move.
 func ExampleEngine_Push() {
-	engine, err := structure.New(structure.DefaultRules())
+	engine, err := structure.New(structure.DefaultRules(), structure.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -34,7 +34,7 @@ func ExampleEngine_Push() {
 
 // A live feed previews the open bar as often as it likes, and can be saved between bars.
 func ExampleEngine_Preview() {
-	engine, err := structure.New(structure.DefaultRules())
+	engine, err := structure.New(structure.DefaultRules(), structure.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -49,7 +49,7 @@ func ExampleEngine_Preview() {
 		log.Fatal(err)
 	}
 	engine.Reset()
-	if err := engine.Restore(saved); err != nil {
+	if err := engine.UnmarshalBinary(saved); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(engine.Bars(), "bars")

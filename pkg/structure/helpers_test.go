@@ -74,7 +74,7 @@ func columns(bars []Bar) data.Columns {
 
 func newEngine(t testing.TB, r Rules, o Options) *Engine {
 	t.Helper()
-	e, err := NewWith(r, o)
+	e, err := New(r, o)
 	if err != nil {
 		t.Fatal(err)
 	}

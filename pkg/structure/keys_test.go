@@ -194,7 +194,7 @@ func TestImpossibleRulesNameTheirKey(t *testing.T) {
 	} {
 		r := DefaultRules()
 		spoil(&r)
-		if _, err := New(r); err == nil || !strings.HasPrefix(err.Error(), key+": ") {
+		if _, err := New(r, Options{}); err == nil || !strings.HasPrefix(err.Error(), key+": ") {
 			t.Errorf("got %v, want an error about %s", err, key)
 		}
 	}

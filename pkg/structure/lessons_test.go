@@ -62,7 +62,7 @@ func checkStrokes(t *testing.T, c lessonCase) {
 func settledSegments(t *testing.T, r Rules, turns []float64) (ends, settledAt []int32) {
 	for _, segment := range draw(t, r, fromTurns(turns...)).on(LayerSegment, OnSegment) {
 		if segment.IsFinal() {
-			ends, settledAt = append(ends, (segment.To-1)/4), append(settledAt, (segment.Closed-2)/4)
+			ends, settledAt = append(ends, (segment.To-1)/4), append(settledAt, (segment.Ended-2)/4)
 		}
 	}
 	return ends, settledAt

@@ -52,7 +52,7 @@ func NewLevels(info data.Info, periods []data.Period, r Rules, o Options) (*Leve
 	}
 	l := &Levels{info: info, rules: r}
 	for i, period := range periods {
-		engine, err := NewWith(r, o)
+		engine, err := New(r, o)
 		if err != nil {
 			return nil, err
 		}
@@ -272,7 +272,7 @@ func (n *numbering) extend(last []int32, e *Engine) {
 	if len(last) == 0 {
 		return
 	}
-	if stale := e.Horizon() - int(n.Base); stale > len(n.Last)/2 {
+	if stale := e.horizon() - int(n.Base); stale > len(n.Last)/2 {
 		n.Base, n.Last = n.Base+int32(stale), slices.Delete(n.Last, 0, stale)
 	}
 	n.Last = append(n.Last, last...)

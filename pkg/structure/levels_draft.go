@@ -193,7 +193,7 @@ func (d *draft) remember(e *Event) {
 	}
 }
 
-func (v *level) publish(e Event, as Type, now int32) {
+func (v *level) publish(e Event, as EventType, now int32) {
 	if e.Type = as; e.Layer == LayerStroke {
 		e.ID = v.draft.strokeID(e.ID)
 	} else if e.On == OnStroke {

@@ -31,11 +31,11 @@ const outlookFormat = 1
 
 // NewOutlook returns an Outlook before the first bar of its level.
 func NewOutlook(r Rules) (*Outlook, error) {
-	engine, err := New(r)
+	engine, err := New(r, Options{})
 	if err != nil {
 		return nil, err
 	}
-	trial, err := New(r)
+	trial, err := New(r, Options{})
 	return &Outlook{engine: engine, trial: trial}, err
 }
 
@@ -98,7 +98,7 @@ func (o *Outlook) UnmarshalBinary(saved []byte) error {
 	if err := snapshot.Open(saved, "outlook", outlookFormat, "", &state); err != nil {
 		return err
 	}
-	if err := o.engine.Restore(state.Engine); err != nil {
+	if err := o.engine.UnmarshalBinary(state.Engine); err != nil {
 		return err
 	}
 	state.Engine = nil

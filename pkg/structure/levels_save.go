@@ -56,7 +56,7 @@ func (l *Levels) UnmarshalBinary(state []byte) error {
 	}
 	for i, v := range l.levels {
 		s := &saved.Levels[i]
-		if err := v.engine.Restore(s.Engine); err != nil {
+		if err := v.engine.UnmarshalBinary(s.Engine); err != nil {
 			return err
 		}
 		if v.numbering = s.Numbering; v.resampler != nil {

@@ -59,7 +59,9 @@ func TestALevelIsTheEngineOnItsOwnBars(t *testing.T) {
 	want := pushAll(newEngine(t, DefaultRules(), Options{Ends: true}), merged)
 	for i := range want {
 		want[i].Level = 2
-		want[i].Renumber(func(bar int32) int32 { return bar*length + length - 1 })
+		for _, bar := range []*int32{&want[i].Bar, &want[i].From, &want[i].To} {
+			*bar = *bar*length + length - 1
+		}
 	}
 	all := runLevels(newLevels(t, s, DefaultRules(), "ignore"), s.Columns)
 	if !slices.IsSortedFunc(all, func(a, b Event) int { return int(a.Bar-b.Bar)*MaxLevels + int(a.Level) - int(b.Level) }) {
@@ -131,7 +133,7 @@ func sameCharts(t *testing.T, got, want *Chart) {
 }
 
 func sameFinals(t *testing.T, got, want *Chart) {
-	open := func(o Object) bool { return o.Closed < 0 }
+	open := func(o Object) bool { return o.Ended < 0 }
 	for layer := LayerStroke; layer <= LayerEnd; layer++ {
 		same(t, "final "+layer.String()+"s", slices.DeleteFunc(undrafted(got, layer), open), slices.DeleteFunc(undrafted(want, layer), open))
 	}
@@ -156,7 +158,7 @@ func TestARevisionVoidsWhatTheUnfinishedBarDrew(t *testing.T) {
 	}
 	type step struct {
 		bar, id, to int32
-		what        Type
+		what        EventType
 		why         Reason
 	}
 	for unfinished, want := range map[string][]step{

@@ -15,23 +15,22 @@ func (e *Engine) showPoints(t *tier, resume, changed int32, why Reason) {
 	if resume < changed {
 		e.revisePoints(t, resume, changed)
 	}
-	e.voidFrom(&t.Points, changed, why)
 	if len(t.Points) > 0 {
-		e.confirm(t, t.Points, min(resume, changed-1))
+		e.carryOver(t, &t.Points, min(resume, changed-1), changed, why)
 	}
-	for i := range e.found {
-		if f := &e.found[i]; f.turn >= changed {
-			e.formPoint(t, &t.Points, f)
+	for i := range t.found {
+		if f := &t.found[i]; f.turn >= changed {
+			e.formPoint(t, &t.Points, f, t.recent(f.turn).leg(0))
 		}
 	}
 }
 
 // showEnds announces the ends from turn changed on, and those that have become final.
 func (e *Engine) showEnds(t *tier, changed int32, why Reason) {
-	e.voidFrom(&t.Ends, changed, why)
-	e.confirm(t, t.Ends, changed-1)
+	e.carryOver(t, &t.Ends, changed-1, changed, why)
 	for n := max(changed, 1); n < t.Turns.end(); n++ {
-		e.formPoint(t, &t.Ends, &finding{turn: n, kind: t.Turns.at(n).Side.kind(Bottom)})
+		last := t.recent(n).leg(0)
+		e.formPoint(t, &t.Ends, &finding{turn: n, kind: last[1].Side.kind(Bottom)}, last)
 	}
 	e.finishPoints(&t.Ends, t.Fixed)
 }
@@ -44,7 +43,7 @@ func (e *Engine) revisePoints(t *tier, resume, changed int32) {
 		first--
 	}
 	e.spare, t.Points = append(e.spare[:0], t.Points[first:]...), t.Points[:first]
-	old, found := e.spare, e.found
+	old, found := e.spare, t.found
 	for n := resume; n < changed; n++ {
 		start := len(t.Points)
 		for ; len(old) > 0 && old[0].Turn == n; old = old[1:] {
@@ -56,20 +55,27 @@ func (e *Engine) revisePoints(t *tier, resume, changed int32) {
 		}
 		for ; len(found) > 0 && found[0].turn == n; found = found[1:] {
 			if !slices.ContainsFunc(t.Points[start:], func(p livePoint) bool { return p.Event.Kind == found[0].kind }) {
-				e.formPoint(t, &t.Points, &found[0])
+				e.formPoint(t, &t.Points, &found[0], t.recent(n).leg(0))
 			}
 		}
 	}
 	t.Points = append(t.Points, old...)
 }
 
-// voidFrom withdraws the points on the turns that have changed.
-func (e *Engine) voidFrom(points *[]livePoint, changed int32, why Reason) {
-	for n := len(*points) - 1; n >= 0 && (*points)[n].Turn >= changed; n-- {
-		if p := &(*points)[n]; p.Event.ID != 0 {
-			e.voidPoint(p, voidReason(p.Turn, changed, why))
+// carryOver withdraws the points on the turns that have changed. Of the others from turn from on,
+// it starts to watch for the breaks of those whose next leg has formed.
+func (e *Engine) carryOver(t *tier, list *[]livePoint, from, changed int32, why Reason) {
+	points := *list
+	for i := len(points) - 1; i >= 0 && points[i].Turn >= from; i-- {
+		if p := &points[i]; p.Turn >= changed {
+			if *list = (*list)[:i]; p.Event.ID != 0 {
+				e.voidPoint(p, voidReason(p.Turn, changed, why))
+			}
+		} else if !p.Confirmed && p.Turn < t.Turns.end()-1 {
+			if p.Confirmed = true; p.Event.ID != 0 {
+				e.state.Watch.guard(&p.Event)
+			}
 		}
-		*points = (*points)[:n]
 	}
 }
 
@@ -94,33 +100,23 @@ func (t *tier) stillFinds(p *livePoint, found []finding) bool {
 	return false
 }
 
-func (e *Engine) formPoint(t *tier, points *[]livePoint, f *finding) {
-	point, recent := extend(points), t.recent(f.turn)
-	event, end := e.next(), recent.now()
-	point.Turn, point.Confirmed = f.turn, false
-	event.setLeg(t.On, recent.ago(1), end)
-	event.Layer, event.Kind, event.Leg = f.kind.layer(), f.kind, end.Leg
-	event.ID, event.Strength, event.Against = e.newID(event.Layer), f.strength, f.against
+// formPoint announces what has been found at the end of a leg.
+func (e *Engine) formPoint(t *tier, points *[]livePoint, f *finding, last *leg) {
+	point, layer := extend(points), f.kind.layer()
+	point.Turn, point.Confirmed = f.turn, f.turn < t.Turns.end()-1
+	event := e.emitLeg(layer, Formed, last)
+	event.ID, event.Leg, event.On, event.Kind = e.newID(layer), last[1].Leg, t.On, f.kind
+	event.Strength, event.Against = f.strength, f.against
 	if f.pivot > 0 {
 		event.Ref, event.ZD, event.ZG = t.Pivots.id(f.pivot), f.zone.low(), f.zone.high()
 	}
-	if f.turn < t.Turns.end()-1 {
-		event.Count, point.Confirmed = 1, true
+	if point.Confirmed {
+		event.Count = 1
 		e.state.Watch.guard(event)
+	} else {
+		e.state.Watch.expose(t, &last[1])
 	}
 	point.Event = *event
-}
-
-// confirm starts to watch for the breaks of the points, from a turn on, whose next leg has formed.
-func (e *Engine) confirm(t *tier, points []livePoint, from int32) {
-	newest := t.Turns.end() - 1
-	for i := len(points) - 1; i >= 0 && points[i].Turn >= from; i-- {
-		if p := &points[i]; p.Turn < newest && !p.Confirmed {
-			if p.Confirmed = true; p.Event.ID != 0 {
-				e.state.Watch.guard(&p.Event)
-			}
-		}
-	}
 }
 
 func (e *Engine) voidPoint(p *livePoint, why Reason) {
@@ -141,9 +137,5 @@ func (e *Engine) finishPoints(points *[]livePoint, final int32) {
 			e.emit(&list[done].Event, Final)
 		}
 	}
-	if *points = list[:len(list)-done]; done > 0 {
-		for i := range *points { // nearly always too few to be worth a call to copy
-			list[i] = list[i+done]
-		}
-	}
+	*points = (*points)[:copy(list, list[done:])]
 }

@@ -101,10 +101,10 @@ func TestEveryEndIsVoidedAndBrokenOnTheFirstBarThatProvesIt(t *testing.T) {
 	}
 	for _, end := range chart.All(LayerEnd) {
 		if end.Reason == Exceeded {
-			got = append(got, fmt.Sprint("end ", end.ID, " exceeded at ", end.Closed))
+			got = append(got, fmt.Sprint("end ", end.ID, " exceeded at ", end.Ended))
 		}
 		next, followed := chart.Find(LayerStroke, end.Leg+1)
-		for i := end.Seen; int(i) < len(bars) && (end.Type != Void || end.Reason == Exceeded || i < end.Closed); i++ {
+		for i := end.Seen; int(i) < len(bars) && (end.Type != Void || end.Reason == Exceeded || i < end.Ended); i++ {
 			if !followed || i < next.Seen {
 				if open[i].Up == end.Up && (end.Up && open[i].High > end.Price || !end.Up && open[i].Low < end.Price) {
 					want = append(want, fmt.Sprint("end ", end.ID, " exceeded at ", i))
@@ -175,12 +175,12 @@ func TestTraceNamesTheRuleThatRefused(t *testing.T) {
 }
 
 func TestMACD(t *testing.T) {
-	m := NewMACD(DefaultRules().Divergence.MACD)
-	m.Push(10)
-	m.Push(11)
+	m := newMACD(DefaultRules().Divergence.MACD)
+	m.push(10)
+	m.push(11)
 	const dif = 2.0/13 - 2.0/27
-	if math.Abs(m.DIF()-dif)+math.Abs(m.DEA-dif/5)+math.Abs(m.Histogram()-1.6*dif) > 1e-14 {
-		t.Errorf("DIF %v, DEA %v, histogram %v", m.DIF(), m.DEA, m.Histogram())
+	if math.Abs(m.dif()-dif)+math.Abs(m.DEA-dif/5)+math.Abs(m.histogram()-1.6*dif) > 1e-14 {
+		t.Errorf("DIF %v, DEA %v, histogram %v", m.dif(), m.DEA, m.histogram())
 	}
 }
 

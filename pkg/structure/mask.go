@@ -2,14 +2,15 @@ package structure
 
 import "math"
 
-// Most of the engine's time goes on branches that no processor can predict, since they depend on
-// prices. Where a test only selects a value, these helpers do it with a mask, 0 or -1, instead.
+// Much of the engine's time goes on branches that no processor can predict, since they depend on
+// prices. Where a test only selects a value, these helpers do it without one.
 
 const signBit = math.MinInt64
 
 func bitsOf(price float64) int64 { return int64(math.Float64bits(price)) }
 func priceOf(bits int64) float64 { return math.Float64frombits(uint64(bits)) }
 
+// maskOf returns -1 for true and 0 for false.
 func maskOf(condition bool) int64 {
 	var one int64
 	if condition { // compiles to no branch
@@ -25,3 +26,12 @@ func choose(mask int64, a, b float64) float64 {
 
 // chooseInt is choose for bar and turn numbers.
 func chooseInt(mask int64, a, b int32) int32 { return b ^ (a^b)&int32(mask) }
+
+// greater is max at half the cost, since prices are never NaN.
+func greater(a, b float64) float64 {
+	bits, other := bitsOf(a), bitsOf(b)
+	if b > a { // compiles to no branch
+		bits = other
+	}
+	return priceOf(bits)
+}

@@ -8,6 +8,9 @@ type Options struct {
 
 	// Trace, if set, is told how each fractal was judged as a stroke end.
 	Trace func(Judgement) `json:"-"`
+	// TraceSegments, if set, is told of each step in the trial of a stroke's end as a segment's.
+	// A trial is told again when a stroke in it changes, and the latest word stands.
+	TraceSegments func(SegmentJudgement) `json:"-"`
 }
 
 // Judgement tells how one fractal was judged as a stroke end.

@@ -52,7 +52,7 @@ func TestTheLessonsPresetIsTheDefault(t *testing.T) {
 
 func chartOf(t *testing.T, r structure.Rules, bars data.Columns) *structure.Chart {
 	t.Helper()
-	engine, err := structure.New(r)
+	engine, err := structure.New(r, structure.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,5 @@
 package structure
 
-import "math"
-
 // upgradeLegs is the number of legs that raises a pivot one level (lesson 33).
 const upgradeLegs = 9
 
@@ -11,23 +9,21 @@ type pivot struct {
 	First, Last int32 // turns
 	Opened      int32 // the turn that completed its first three legs, or those it last absorbed
 	To          int32 // the bar of Last
-	Zone, Outer band
-	Closed      bool // no more legs can extend it
-	Left        bool // a leg has lain wholly outside its zone
-	Third       bool // and that leg was a pull-back
-	Joined      bool // it has absorbed a later pivot
-	Relation    Relation
 	Run         int32 // pivots that step the same way, this one included
+	Closed      bool  // no more legs can extend it
+	Left        bool  // a leg has lain wholly outside its zone
+	Third       bool  // and that leg was a pull-back
+	Joined      bool  // it has absorbed a later pivot
+	Relation    Relation
+	Zone, Outer band
 
-	Stamp uint32 // changes with anything that is drawn, other than how far it and its trend reach
-
-	// EarlierOuter is Outer before the newest leg, which is no member if the next one stays outside.
-	EarlierOuter band
-
-	Leaving  move       // c: from Last to the newest turn, once closed
-	Calm     [2]int32   // within it, as in effort
 	Furthest [2]extreme // of the turns after First
-	Reach    [2]extreme // the same up to three turns ago, where the next pivot would start
+	Calm     [2]int32   // within it, as in effort
+
+	// Exit is turn Last once it is closed, and the tier's first turn before any pivot.
+	// Peaks are those of the legs since.
+	Exit  mark
+	Peaks peaks
 }
 
 // origin is what never changes about a pivot. It is kept apart so that it is not copied at every turn.
@@ -60,77 +56,68 @@ func (t *tier) origin(p *pivot) *origin { return t.Origins.at(p.Number) }
 
 // readLeg takes the leg that ends at turn n into the newest pivot. It reports whether that leg is
 // the first wholly outside the zone, and a pull-back.
-func (r *reading) readLeg(t *tier, recent *recentTurns, n int32, d *dialect) (third bool) {
-	p, now, lagging := &r.Pivot, recent.now(), recent.ago(3)
-	if p.Number == 0 {
-		r.Approach.extend(&lagging.Move, d)
-		return false
+func (p *pivot) readLeg(t *tier, recent *recentTurns, n int32, segment *segmentSoFar) (third bool) {
+	now, d := recent.now(), t.dialect
+	if d.measure == macdPeak {
+		p.Peaks.join(&now.Peaks)
 	}
-	p.Reach[lagging.Side&1].include(lagging)
 	p.Furthest[now.Side&1].include(now)
-	if p.Closed {
-		p.Leaving.extend(&now.Move, d)
-		if n-3 > p.Last {
-			r.Approach.extend(&lagging.Move, d)
-		}
-	}
-	if p.Left || d.within && now.Side == r.Segment.Side {
+	if p.Left || d.within && now.Side == segment.Side {
 		return false
 	}
-	rules := &d.pivots[t.On]
-	if now.Range.overlaps(&p.Zone, rules.touching) {
+	if now.Range.overlaps(&p.Zone, t.rules.overlap) {
 		if !p.Closed {
-			p.extend(t, recent, n, d)
+			p.extend(t, recent, n)
 		}
 		return false
 	}
-	p.Left, p.Third = true, now.Range.beyond(&p.Zone, now.Side.other(), rules.touching)
+	p.Left, p.Third = true, now.Range.beyond(&p.Zone, now.Side.other(), t.rules.overlap)
 	if !p.Closed {
 		// The leg before this one left the zone. It is no member unless it is one of three that opened it.
 		if p.Last == n-1 && p.Last > p.Opened {
-			p.Last, p.To, p.Outer = n-2, recent.ago(2).Bar, p.EarlierOuter
-			p.relate(t, rules)
+			p.Last, p.To = n-2, recent.ago(2).Bar
+			p.Outer = t.Readings.at(n - 2).Pivot.Outer
+			p.relate(t)
 		}
-		p.shut(t, n, d)
+		p.shut(t, n)
 	}
 	return p.Third
 }
 
 func (x *extreme) include(t *turn) {
-	further := maskOf(t.Tip > x.Tip)
-	x.Bar, x.Tip = chooseInt(further, t.Bar, x.Bar), choose(further, t.Tip, x.Tip)
+	if t.Tip > x.Tip {
+		x.Bar, x.Tip = t.Bar, t.Tip
+	}
 }
 
 // extend makes members of the legs up to turn n.
-func (p *pivot) extend(t *tier, recent *recentTurns, n int32, d *dialect) {
-	now := recent.now()
-	if d.divergence.ZeroAxis {
-		p.countCalm(t, p.Last, n)
+func (p *pivot) extend(t *tier, recent *recentTurns, n int32) {
+	now, legs := recent.now(), n-p.First
+	if t.dialect.divergence.ZeroAxis {
+		p.countCalm(t.Turns.at(p.Last), now)
 	}
-	p.Last, p.To, p.EarlierOuter = n, now.Bar, p.Outer
-	legs := n - p.First
-	counts := -int64(legs&1) | maskOf(p.Joined) // only odd legs set the outer range
-	p.Outer[down] = choose(counts&maskOf(now.Range[down] > p.Outer[down]), now.Range[down], p.Outer[down])
-	p.Outer[up] = choose(counts&maskOf(now.Range[up] > p.Outer[up]), now.Range[up], p.Outer[up])
-	if p.Relation != Expansion {
-		p.relate(t, &d.pivots[t.On])
-	}
-	if legs == upgradeLegs && !p.Joined {
-		t.origin(p).Higher.group(recent)
-		p.Stamp = t.tick()
+	p.Last, p.To = n, now.Bar
+	if legs&1 == 1 || p.Joined { // only odd legs set the outer range
+		p.Outer[down] = greater(p.Outer[down], now.Range[down])
+		p.Outer[up] = greater(p.Outer[up], now.Range[up])
+		if p.Relation != Expansion {
+			p.relate(t)
+		}
+		if legs == upgradeLegs && !p.Joined {
+			t.origin(p).Higher.group(recent)
+		}
 	}
 }
 
-func (p *pivot) countCalm(t *tier, from, to int32) {
-	for n := from + 1; n <= to; n++ {
-		calm := t.Turns.at(n).Move.Effort.Calm
-		p.Calm[down], p.Calm[up] = p.Calm[down]+calm[down], p.Calm[up]+calm[up]
+func (p *pivot) countCalm(from, to *turn) {
+	for s := range side(2) {
+		p.Calm[s] += to.Total.Calm[s] - from.Total.Calm[s]
 	}
 }
 
 // group takes the nine newest legs in threes. The zone is the overlap of the three ranges (lesson 54).
 func (h *nineLegs) group(recent *recentTurns) {
-	h.Zone, h.Outer, h.To = unlimited, recent.now().Range, recent.now().Bar
+	h.Zone, h.Outer, h.To = band{far, far}, recent.now().Range, recent.now().Bar
 	for ago := 0; ago < upgradeLegs; ago += 3 {
 		three := recent.ago(ago).Range
 		three.widen(&recent.ago(ago + 1).Range)
@@ -141,69 +128,88 @@ func (h *nineLegs) group(recent *recentTurns) {
 }
 
 // shut closes the pivot as it stands, with turn n the newest.
-func (p *pivot) shut(t *tier, n int32, d *dialect) {
-	p.Closed, p.Leaving, p.Stamp = true, move{}, t.tick()
-	for i := p.Last + 1; i <= n; i++ {
-		p.Leaving.extend(&t.Turns.at(i).Move, d)
+func (p *pivot) shut(t *tier, n int32) {
+	p.Closed = true
+	p.Exit.set(t.Turns.at(p.Last))
+	p.Peaks = peaks{}
+	for i := p.Last + 1; t.dialect.measure == macdPeak && i <= n; i++ {
+		p.Peaks.join(&t.Turns.at(i).Peaks)
 	}
 }
 
-// open starts a pivot with the three legs up to turn n, if they overlap and are free.
-func (r *reading) open(t *tier, recent *recentTurns, n int32, d *dialect) {
-	p, rules, a, c := &r.Pivot, &d.pivots[t.On], recent.ago(2), recent.now()
-	if n-3 < max(p.Last, r.Segment.Start+1) || d.within && c.Side == r.Segment.Side || !a.Range.overlaps(&c.Range, rules.touching) {
+// mayOpen reports whether the three legs up to turn n are free of the newest pivot, and within one segment.
+func (r *reading) mayOpen(n int32) bool {
+	return r.Pivot.Closed && n-3 >= r.Pivot.Last && n-3 > r.Segment.Start
+}
+
+// open starts a pivot with the three legs up to turn n, if they overlap.
+func (r *reading) open(t *tier, recent *recentTurns, n int32) {
+	p, rules, a, c := &r.Pivot, &t.rules, recent.ago(2), recent.now()
+	// Two pivots need a leg between them, unless they are one range cut in threes.
+	adjoins := n-3 == p.Last
+	if adjoins && rules.extension || t.dialect.within && c.Side == r.Segment.Side || !a.Range.overlaps(&c.Range, rules.overlap) {
 		return
 	}
 	zone, outer := a.Range, a.Range
 	zone.narrow(&c.Range)
 	outer.widen(&c.Range)
-	if n-3 == p.Last && (rules.extension || !zone.overlaps(&p.Zone, rules.touching)) {
-		return // two pivots need a leg between them, unless they are one range cut in threes
+	if adjoins && !zone.overlaps(&p.Zone, rules.overlap) {
+		return
 	}
 	related := p.Number > 0 && p.First > r.Segment.Start
-	if related && (rules.joinZones && zone.overlaps(&p.Zone, true) || rules.joinRanges && outer.overlaps(&p.Outer, false)) {
+	if related && (rules.joinZones && zone.overlaps(&p.Zone, touching) || rules.joinRanges && outer.overlaps(&p.Outer, notTouching)) {
 		p.Zone.widen(&zone)
 		p.Outer.widen(&outer)
 		p.Closed, p.Left, p.Third, p.Joined = false, false, false, true
 	} else {
-		r.succeed(t, recent, n, d)
+		r.succeed(t, recent, n)
 		p.Zone, p.Outer = zone, outer
 	}
-	p.Last, p.Opened, p.To, p.Stamp, r.Approach = n, n, c.Bar, t.tick(), move{}
-	p.relate(t, rules)
-	if d.divergence.ZeroAxis {
-		p.countCalm(t, n-3, n)
+	p.Last, p.Opened, p.To = n, n, c.Bar
+	p.relate(t)
+	if t.dialect.divergence.ZeroAxis {
+		p.countCalm(recent.ago(3), c)
 	}
 	if !rules.extension {
-		p.shut(t, n, d)
+		p.shut(t, n)
 	}
 }
 
 // succeed replaces the newest pivot with one that starts three turns ago.
-func (r *reading) succeed(t *tier, recent *recentTurns, n int32, d *dialect) {
-	p, first := &r.Pivot, recent.ago(3)
-	t.Origins.cut(p.Number + 1)
-	o := t.Origins.add()
-	old := t.origin(p)
-	o.From, o.Side, o.Tip, o.Entering, o.Trend = first.Bar, first.Side, first.Tip, r.Approach, old.Trend
-	o.Previous = outline{p.Zone, p.Outer, p.First, old.From, p.Run, p.Relation, old.Side}
-	if d.within {
-		o.Entering = first.Move
+func (r *reading) succeed(t *tier, recent *recentTurns, n int32) {
+	p, first, then := &r.Pivot, recent.ago(3), &t.Readings.at(n-3).Pivot
+	pair := t.Origins.resume(p.Number + 1)
+	old, o := &pair[0], &pair[1]
+	o.From, o.Side, o.Tip = first.Bar, first.Side, first.Tip
+	o.Trend = old.Trend
+	last := &o.Previous
+	last.First, last.From, last.Run, last.Relation, last.Side = p.First, old.From, p.Run, p.Relation, old.Side
+	last.Zone = p.Zone
+	last.Outer = p.Outer
+	switch {
+	case t.dialect.within:
+		o.Entering = recent.leg(3).move(t.dialect)
+	case then.Closed:
+		o.Entering.span(&p.Exit, first, &then.Peaks, t.dialect)
+	case n-3 > p.Last:
+		o.Entering.span(&p.Exit, first, &first.Peaks, t.dialect)
+	default:
+		o.Entering = move{}
 	}
 	if p.Number > 0 {
-		o.Trend.take(p, old.Side, &p.Reach)
+		o.Trend.take(p, old.Side, &then.Furthest)
 	}
-	none := [2]extreme{{Tip: -math.MaxFloat64}, {Tip: -math.MaxFloat64}}
-	*p = pivot{Number: p.Number + 1, First: n - 3, Furthest: none, Reach: none}
-	for ago := 2; ago >= 0; ago-- {
-		p.Furthest[recent.ago(ago).Side&1].include(recent.ago(ago))
-	}
+	p.Number, p.First, p.Calm = p.Number+1, n-3, [2]int32{}
+	p.Closed, p.Left, p.Third, p.Joined, p.Relation = false, false, false, false, NoRelation
+	a, b, c := recent.ago(2), recent.ago(1), recent.now()
+	p.Furthest[a.Side&1], p.Furthest[b.Side&1] = extreme{a.Bar, a.Tip}, extreme{b.Bar, b.Tip}
+	p.Furthest[c.Side&1].include(c)
 	r.Segment.Pivots++
 }
 
 // relate compares the pivot with the one before. That can change until it is closed.
-func (p *pivot) relate(t *tier, rules *pivotDialect) {
-	previous, was := &t.origin(p).Previous, p.Relation
+func (p *pivot) relate(t *tier) {
+	previous, rules := &t.origin(p).Previous, &t.rules
 	mine, theirs := &p.Outer, &previous.Outer
 	if rules.sameLevel {
 		mine, theirs = &p.Zone, &previous.Zone
@@ -211,18 +217,15 @@ func (p *pivot) relate(t *tier, rules *pivotDialect) {
 	switch {
 	case p.Number == 1:
 		p.Run = 1
-	case mine.beyond(theirs, up, rules.touching):
+	case mine.beyond(theirs, up, rules.overlap):
 		p.Relation, p.Run = Above, 2
-	case mine.beyond(theirs, down, rules.touching):
+	case mine.beyond(theirs, down, rules.overlap):
 		p.Relation, p.Run = Below, 2
 	default:
 		p.Relation, p.Run = Expansion, 1
 	}
 	if p.Run == 2 && p.Relation == previous.Relation {
 		p.Run = previous.Run + 1
-	}
-	if p.Relation != was {
-		p.Stamp = t.tick()
 	}
 }
 

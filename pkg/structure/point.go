@@ -6,11 +6,13 @@ package structure
 // The rules for points are written for buys, at the end of a falling leg. A turn's Tip faces
 // outward, so "below" is "greater", and the same code serves sells.
 type reading struct {
-	Pivot    pivot
-	Approach move // from the newest pivot's last turn to three turns ago
-	Chains   [2]chain
-	Segment  segmentSoFar
+	Pivot   pivot
+	Chains  [2]chain
+	Segment segmentSoFar
 }
+
+// readBack is how many of the readings before it a reading may look at.
+const readBack = 3
 
 // segmentSoFar is the segment that holds the newest leg, where pivots are built within segments.
 type segmentSoFar struct {
@@ -24,10 +26,10 @@ type segmentSoFar struct {
 
 // chain follows one side from a first-class point through the second class and its look-alikes.
 type chain struct {
-	Next     Kind    // Buy2, Buy2s, or NoKind if the chain is broken
 	Tip      float64 // of the first point
 	Height   float64 // of the leg that rose from it
 	Second   band    // the range of the second point's leg
+	Next     Kind    // Buy2, Buy2s, or NoKind if the chain is broken
 	Intact   bool    // there was a first point, and no turn has passed it; kept for third_needs_first
 	Narrowed bool    // Second has been cut to its overlap with the first look-alike
 }
@@ -43,105 +45,134 @@ type finding struct {
 
 type findings []finding
 
-func (list *findings) add(f finding) { *list = append(*list, f) }
+// add notes a point at turn n, which rests on no pivot.
+func (list *findings) add(n int32, kind Kind, c comparison) *finding {
+	f := extend((*[]finding)(list))
+	f.turn, f.kind, f.pivot, f.comparison = n, kind, 0, c
+	f.zone = band{}
+	return f
+}
+
+func (f *finding) restOn(pivot int32, zone *band) {
+	f.pivot = pivot
+	f.zone = *zone
+}
 
 // start makes r the reading of a tier's first turn.
 func (r *reading) start(t *tier) {
 	first := t.Turns.at(0)
-	*r = reading{Segment: segmentSoFar{Side: first.Side.other()}}
+	*r = reading{Pivot: pivot{Closed: true, Left: true}, Segment: segmentSoFar{Side: first.Side.other()}}
+	r.Pivot.Exit.set(first)
 	t.Origins.cut(0)
-	*t.Origins.add() = origin{Trend: trend{To: first.Bar, End: first.price()}}
+	*t.Origins.add() = origin{Trend: trend{To: first.Bar, End: first.Price}}
 }
 
-// read takes in turn n, and appends the points at it to found.
-func (r *reading) read(t *tier, n int32, d *dialect, found *findings) {
-	recent := t.recent(n)
-	now, before := recent.now(), len(*found)
-	if now.Tip >= recent.ago(2).Tip && n > 2 {
-		r.firstClass(t, recent, n, d, found)
-	}
-	isFirst, chain := len(*found) > before, &r.Chains[now.Side&1]
+// follow makes r a copy of the reading before it. Parts this small are copied without a loop.
+func (r *reading) follow(o *reading) {
+	r.Pivot = o.Pivot
+	r.Chains = o.Chains
+	r.Segment = o.Segment
+}
+
+// read takes in turn n, and adds the points at it to the tier's findings.
+func (r *reading) read(t *tier, recent *recentTurns, n int32) {
+	now, d, p := recent.now(), t.dialect, &r.Pivot
+	isFirst := now.Tip >= recent.ago(2).Tip && n > 2 && r.firstClass(t, recent, n)
+	chain := &r.Chains[now.Side&1]
 	if d.point.ThirdNeedsFirst && now.Tip > chain.Tip {
 		chain.Intact = false
 	}
 	if chain.Next != NoKind || !d.point.SecondNeedsFirst {
-		chain.secondClass(t, recent, n, d, found)
+		chain.secondClass(t, recent, n)
 	}
-	if p := &r.Pivot; r.readLeg(t, recent, n, d) {
-		if !d.point.ThirdNeedsFirst || chain.Intact && (!d.firstAtSegmentEnd || r.Segment.Pivots == 1) {
-			found.add(finding{turn: n, kind: now.Side.kind(Buy3), pivot: p.Number, zone: p.Zone})
-			r.Segment.Behind = 0
-		}
+	if p.readLeg(t, recent, n, &r.Segment) && (!d.point.ThirdNeedsFirst || chain.Intact && (!d.firstAtSegmentEnd || r.Segment.Pivots == 1)) {
+		t.found.add(n, now.Side.kind(Buy3), comparison{}).restOn(p.Number, &p.Zone)
+		r.Segment.Behind = 0
 	}
-	if r.Pivot.Closed || r.Pivot.Number == 0 {
-		r.open(t, recent, n, d)
+	if r.mayOpen(n) {
+		r.open(t, recent, n)
 	}
 	if r.Segment.Behind != 0 {
-		r.thirdBehind(t, n, d, found)
+		r.thirdBehind(t, now, n)
 	}
-	if d.pivots[t.On].sameLevel && n > 2 {
-		sameLevelPoint(recent, n, d, found)
+	if t.rules.sameLevel && n > 2 {
+		t.sameLevelPoint(recent, n)
 	}
 	if isFirst {
 		chain.Next, chain.Tip, chain.Intact = Buy2, now.Tip, true
 	}
 	if now.Splits {
-		r.split(t, n, d, isFirst)
+		r.split(t, now, n, isFirst)
 	}
 }
 
-// firstClass judges a low that is no higher than the one before for a trend or consolidation
-// divergence. The leg that falls to it has not been read yet.
-func (r *reading) firstClass(t *tier, recent *recentTurns, n int32, d *dialect, found *findings) {
-	now, p := recent.now(), &r.Pivot
-	s := now.Side
+// firstClass judges a low that is no higher than the one before, and reports whether it ends a
+// trend or consolidation divergence. The leg that falls to it has not been read yet.
+func (r *reading) firstClass(t *tier, recent *recentTurns, n int32) bool {
+	now, p, d := recent.now(), &r.Pivot, t.dialect
 	if d.firstAtSegmentEnd && (!now.Splits || int(r.Segment.Pivots) < d.point.FirstPivots) ||
 		!d.firstAtSegmentEnd && now.Tip == recent.ago(2).Tip {
-		return
+		return false
 	}
-	if r.leavesTrend(t, now, n, d) {
-		leaving := move{}
-		if p.Closed {
-			leaving = p.Leaving
-		}
-		leaving.extend(&now.Move, d)
-		if c, ok := weaker(&leaving, &t.origin(p).Entering, p.Calm[s&1], s, d); ok {
-			found.add(finding{n, s.kind(Buy1), p.Number, p.Zone, c})
-			return
-		}
+	if (d.firstAtSegmentEnd || p.steps(now.Side, d.point.FirstPivots)) && p.isLeftBy(t, now, n) && p.diverges(t, recent, n) {
+		return true
 	}
 	if d.firstAtSegmentEnd && p.Last == n-1 {
-		return // the segment's last leg left a pivot, and was judged against the leg that entered it
+		return false // the segment's last leg left a pivot, and was judged against the leg that entered it
 	}
-	if c, ok := recent.weakens(d); ok {
-		found.add(finding{turn: n, kind: s.kind(Buy1p), comparison: c})
+	c, weakens := recent.weakens(d)
+	if weakens {
+		t.found.add(n, now.Side.kind(Buy1p), c)
 	}
+	return weakens
+}
+
+// diverges judges the move that leaves p and ends at turn n against the one that entered it.
+func (p *pivot) diverges(t *tier, recent *recentTurns, n int32) bool {
+	now, leaving := recent.now(), move{}
+	if tallest := p.Peaks; p.Closed {
+		tallest.join(&now.Peaks)
+		leaving.span(&p.Exit, now, &tallest, t.dialect)
+	} else {
+		leaving = recent.leg(0).move(t.dialect)
+	}
+	c, ok := weaker(&leaving, &t.origin(p).Entering, p.Calm[now.Side&1], now.Side, t.dialect)
+	if ok {
+		t.found.add(n, now.Side.kind(Buy1), c).restOn(p.Number, &p.Zone)
+	}
+	return ok
 }
 
 // weakens compares the newest leg with the one two before.
 func (r *recentTurns) weakens(d *dialect) (comparison, bool) {
-	s := r[lookBack].Side
-	return weaker(&r[lookBack].Move, &r[lookBack-2].Move, r[lookBack-1].Move.Effort.Calm[s&1], s, d)
+	s := r.now().Side
+	if d.byArea {
+		return d.lesserArea(r.leg(0).area(s), r.leg(2).area(s))
+	}
+	later, between, earlier := r.leg(0).move(d), r.leg(1), r.leg(2).move(d)
+	return weaker(&later, &earlier, between[1].Total.Calm[s&1]-between[0].Total.Calm[s&1], s, d)
 }
 
-// leavesTrend reports whether a leg that makes a new low does so below the last pivot of a falling trend.
-func (r *reading) leavesTrend(t *tier, now *turn, n int32, d *dialect) bool {
-	p, s := &r.Pivot, now.Side
+// steps reports whether p is the last of at least this many pivots that step in direction s.
+func (p *pivot) steps(s side, least int) bool {
+	return int(p.Run) >= least && (least == 1 || (p.Relation == Above) == (s == up))
+}
+
+// isLeftBy reports whether a leg that makes a new low does so below p and every turn since p began.
+func (p *pivot) isLeftBy(t *tier, now *turn, n int32) bool {
+	s, d := now.Side, t.dialect
 	switch {
 	case p.Number == 0, d.divergence.NeedsThird && !p.Third:
 		return false
 	case d.firstAtSegmentEnd:
 		return p.Last == n-1 && now.Tip >= p.Outer[s&1] && now.Tip > p.Zone[s&1]
-	case d.point.FirstPivots > 1 && (int(p.Run) < d.point.FirstPivots || (p.Relation == Above) != (s == up)):
-		return false
 	}
-	o := t.origin(p)
-	return now.Tip > p.Furthest[s&1].Tip && (o.Side != s || now.Tip > o.Tip)
+	return now.Tip > p.Furthest[s&1].Tip && (t.origin(p).Side != s || now.Tip > t.origin(p).Tip)
 }
 
 // secondClass judges turn n as the next link in the chain.
-func (c *chain) secondClass(t *tier, recent *recentTurns, n int32, d *dialect, found *findings) {
-	now, top := recent.now(), recent.ago(1)
+func (c *chain) secondClass(t *tier, recent *recentTurns, n int32) {
+	now, top, d := recent.now(), recent.ago(1), t.dialect
 	if c.Next == NoKind && !d.firstAtSegmentEnd && n > 3 && recent.ago(2).Tip > recent.ago(4).Tip {
 		c.Next, c.Tip, c.Intact = Buy2, recent.ago(2).Tip, false // a new low stands in for the first point
 	}
@@ -150,12 +181,13 @@ func (c *chain) secondClass(t *tier, recent *recentTurns, n int32, d *dialect, f
 	}
 	kind := c.Next
 	if kind == Buy2 {
-		c.Height, c.Second = top.Tip+c.Tip, now.Range
+		c.Height = top.Tip + c.Tip
+		c.Second = now.Range
 	}
 	// The depth is measured from the top of the first rise, so that a limit of 1 means "above the first point".
 	depth := c.Height + (now.Tip - c.Tip)
 	holds := now.Tip-c.Tip < (d.point.Retracement-1)*c.Height
-	if !holds || kind == Buy2s && !now.Range.overlaps(&c.Second, d.pivots[t.On].touching) {
+	if !holds || kind == Buy2s && !now.Range.overlaps(&c.Second, t.rules.overlap) {
 		c.Next = NoKind
 		return
 	}
@@ -165,19 +197,19 @@ func (c *chain) secondClass(t *tier, recent *recentTurns, n int32, d *dialect, f
 		}
 		c.Narrowed = kind == Buy2s
 	}
-	found.add(finding{turn: n, kind: now.Side.kind(kind), comparison: comparison{depth, c.Height}})
+	t.found.add(n, now.Side.kind(kind), comparison{depth, c.Height})
 }
 
 // thirdBehind finds the first pull-back of a segment that stays clear of the last pivot of the segment before.
-func (r *reading) thirdBehind(t *tier, n int32, d *dialect, found *findings) {
-	now, segment := t.Turns.at(n), &r.Segment
+func (r *reading) thirdBehind(t *tier, now *turn, n int32) {
+	segment := &r.Segment
 	switch {
 	case now.Side == segment.Side:
 	case segment.Pivots > 1 || segment.Pivots == 1 && r.Pivot.Closed:
 		segment.Behind = 0
-	case now.Range.beyond(&segment.BehindZone, segment.Side, d.pivots[t.On].touching):
-		if !d.point.ThirdNeedsFirst || r.Chains[now.Side&1].Intact {
-			found.add(finding{turn: n, kind: now.Side.kind(Buy3), pivot: segment.Behind, zone: segment.BehindZone})
+	case now.Range.beyond(&segment.BehindZone, segment.Side, t.rules.overlap):
+		if !t.dialect.point.ThirdNeedsFirst || r.Chains[now.Side&1].Intact {
+			t.found.add(n, now.Side.kind(Buy3), comparison{}).restOn(segment.Behind, &segment.BehindZone)
 		}
 		segment.Behind = 0
 	}
@@ -185,22 +217,22 @@ func (r *reading) thirdBehind(t *tier, n int32, d *dialect, found *findings) {
 
 // sameLevelPoint compares leg n with the one two before, as lessons 38 and 39 do: it is a buy if
 // it makes no new low, or makes one more weakly.
-func sameLevelPoint(recent *recentTurns, n int32, d *dialect, found *findings) {
+func (t *tier) sameLevelPoint(recent *recentTurns, n int32) {
 	now, before := recent.now(), recent.ago(2)
-	c, diverges := recent.weakens(d)
+	c, diverges := recent.weakens(t.dialect)
 	if now.Tip <= before.Tip || diverges {
-		found.add(finding{turn: n, kind: now.Side.kind(BuySame), comparison: c})
+		t.found.add(n, now.Side.kind(BuySame), c)
 	}
 }
 
 // split ends the segment at turn n, and with it the newest pivot.
-func (r *reading) split(t *tier, n int32, d *dialect, isPoint bool) {
-	p, now := &r.Pivot, t.Turns.at(n)
+func (r *reading) split(t *tier, now *turn, n int32, isPoint bool) {
+	p, d := &r.Pivot, t.dialect
 	next := segmentSoFar{Start: n, Side: now.Side.other()}
 	if r.Segment.Pivots > 0 {
 		next.Behind, next.BehindZone = p.Number, p.Zone
 		if !p.Closed {
-			p.shut(t, n, d)
+			p.shut(t, n)
 		}
 		p.Left = true
 	}

@@ -24,7 +24,7 @@ func TestLifeCycle(t *testing.T) {
 		e := newEngine(t, r, Options{Ends: true})
 		var chart Chart
 		for i, b := range bars {
-			horizon := int32(e.Horizon())
+			horizon := int32(e.horizon())
 			events := e.Push(b)
 			for _, event := range events {
 				checkEvent(t, &chart, event, int32(i), horizon)
@@ -55,7 +55,7 @@ func checkEvent(t *testing.T, chart *Chart, e Event, bar, horizon int32) {
 		fault = "names a bar before the horizon"
 	case known == (e.Type == Formed):
 		fault = "is formed twice, or never"
-	case known && old.Closed >= 0:
+	case known && old.Ended >= 0:
 		fault = "follows final or void"
 	case known && (unchanged == e) == (e.Type == Moved):
 		fault = "changes without moving, or moves nowhere"
@@ -134,7 +134,7 @@ func restored(t *testing.T, e *Engine) *Engine {
 		t.Fatal(err)
 	}
 	other := newEngine(t, e.rules, e.options)
-	if err := other.Restore(saved); err != nil {
+	if err := other.UnmarshalBinary(saved); err != nil {
 		t.Fatal(err)
 	}
 	return other

@@ -226,6 +226,13 @@ func (p *reference) compareTier(t *testing.T, chart *Chart, on Tier, turns []pla
 		want = append(want, pivot)
 	}
 	same(t, "pivots", got, want)
+	if trends := plainTrends(turns, pivots[:len(want)]); len(trends) > 1 {
+		var drawn []plainTrend
+		for _, o := range chart.on(LayerTrend, on)[:len(trends)-1] {
+			drawn = append(drawn, plainTrend{int(o.From), int(o.To), int(o.Count), o.Up})
+		}
+		same(t, "trends", drawn, trends[:len(trends)-1])
+	}
 	for _, o := range chart.All(LayerPoint) {
 		at := slices.IndexFunc(turns, func(turn plainTurn) bool { return turn.bar == int(o.To) })
 		if o.On != on || at < 0 || o.Type == Void && o.Reason != Exceeded || turns[at-1].bar != int(o.From) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// The plain implementation of segments, pivots and points, under the lessons rules.
+// The plain implementation of segments, pivots, trends and points, under the lessons rules.
 
 // plainSegments returns the start of the first segment and the end of each that is settled.
 func plainSegments(turns []plainTurn) []plainTurn {
@@ -133,6 +133,48 @@ func plainPivots(turns []plainTurn) (pivots []plainPivot, thirds []int) {
 		pivots, first = append(pivots, p), p.last
 	}
 	return pivots, thirds
+}
+
+type plainTrend struct {
+	from, to, pivots int // bars, and a count
+	up               bool
+}
+
+// plainTrends groups pivots that step one way. The last trend may be unfinished.
+func plainTrends(turns []plainTurn, pivots []plainPivot) (trends []plainTrend) {
+	step := func(i int) float64 {
+		switch {
+		case i < len(pivots) && pivots[i].dd > pivots[i-1].gg:
+			return 1
+		case i < len(pivots) && pivots[i].gg < pivots[i-1].dd:
+			return -1
+		}
+		return 0
+	}
+	start := turns[0]
+	for first, next := 0, 0; first < len(pivots); first = next {
+		sign := step(first + 1)
+		for next = first + 1; sign != 0 && step(next) == sign; {
+			next++
+		}
+		if p := pivots[first]; sign == 0 { // a consolidation points toward the middle of its zone
+			if sign = turns[p.first].sign; sign*(p.zd+p.zg-2*start.price) < 0 {
+				sign = -sign
+			}
+		}
+		reach := len(turns)
+		if next < len(pivots) {
+			reach = pivots[next].first + 1
+		}
+		end := plainTurn{price: -sign * math.Inf(1)}
+		for _, turn := range turns[pivots[next-1].first+1 : reach] {
+			if turn.sign == sign && turn.passes(end.price) {
+				end = turn
+			}
+		}
+		trends, start = append(trends, plainTrend{start.bar, end.bar, next - first, sign > 0}), end
+	}
+	return trends
 }
 
 // pivotsAndPoints returns the pivots, and the two numbers of each point by its bar and kind.

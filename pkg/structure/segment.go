@@ -1,7 +1,12 @@
 package structure
 
-// segmentStall is the number of legs in an unsettled segment that earns a warning.
-const segmentStall = 60
+const (
+	// segmentStall is the number of legs in an unsettled segment that earns a warning.
+	segmentStall = 60
+	// longestWait is the number of legs after which a top is given up as a segment's end. The legs
+	// since that top must be kept, so without it an endless range would take endless memory.
+	longestWait = 1024
+)
 
 // finder looks for the end of one segment (线段) by its feature sequence, a turn at a time.
 //
@@ -9,45 +14,53 @@ const segmentStall = 60
 // segment's direction, so the same code serves a falling one.
 type finder struct {
 	Settled  int32 // turns handed to the tier above; 0 until the first segment has ended
+	Start    int32 // the turn at which the segment starts
+	Earliest int32 // the first top that may be a candidate
+	Summit   int32 // the turn of High
+	Trough   int32 // the lowest bottom at least three legs after Best, or 0
+	Sunk     int32 // successive tops below the start
 	Side     side
-	Start    int32   // the turn at which the segment starts
-	Origin   extreme // its bar and price, which outlive the window of turns
-	Earliest int32   // the first top that may be a candidate
+	Stage    stage
+	// Pending says that the newest turn has given its verdict and has still to be read. No outward
+	// move of that turn can change the verdict, so it can move at no cost.
+	Pending bool
 
-	Whole    stretch // the segment up to its newest top
-	Features sequence
-	High     float64 // the highest top so far
-	Summit   int32   // its turn
-	Best     peak    // the highest top at least three legs in
-	Trough   int32   // the lowest bottom at least three legs after Best, or 0
-	Sunk     int32   // successive tops below the start
-
-	Stage     stage
+	Low       float64 // the price at Start
+	High      float64 // the highest top so far
+	Whole     stretch // the segment up to its newest top
+	Features  sequence
+	Best      peak // the highest top at least three legs in
 	Candidate peak // P; it stays drawn after a higher top cancels it, until that top is a candidate
 	Test      test
+	Origin    mark // the start of the first segment, which outlives the window of turns
 }
 
 // peak is a top at which the segment might end. Number is 0 for none.
 type peak struct {
 	Number int32
-	Bar    int32
 	Tip    float64
 	Leg    stretch // the segment, were it to end here
 }
 
 func (p *peak) set(n int32, top *turn, whole *stretch) {
-	p.Number, p.Bar, p.Tip, p.Leg = n, top.Bar, top.Tip, *whole
+	p.Number, p.Tip = n, top.Tip
+	p.Leg = *whole
 }
 
 // stretch is a run of legs with its true range.
 type stretch struct {
 	Range band
-	Move  move
+	Peaks peaks
 }
 
-func (s *stretch) extend(leg *turn, d *dialect) {
-	s.Range.widen(&leg.Range)
-	s.Move.extend(&leg.Move, d)
+// extend adds the legs that end at two successive turns.
+func (s *stretch) extend(two *leg, d *dialect) {
+	s.Range[down] = greater(s.Range[down], greater(two[0].Range[down], two[1].Range[down]))
+	s.Range[up] = greater(s.Range[up], greater(two[0].Range[up], two[1].Range[up]))
+	if d.measure == macdPeak {
+		s.Peaks.join(&two[0].Peaks)
+		s.Peaks.join(&two[1].Peaks)
+	}
 }
 
 type stage uint8
@@ -101,46 +114,86 @@ func (s *sequence) open(high, low float64) {
 // begin starts a segment at a turn.
 func (f *finder) begin(t *tier, start, earliest int32) {
 	origin := t.Turns.at(start)
-	*f = finder{Settled: f.Settled, Side: origin.Side.other(), Start: start, Earliest: earliest}
-	f.Origin = extreme{origin.Bar, origin.Tip}
+	f.Start, f.Earliest, f.Side, f.Low = start, earliest, origin.Side.other(), -origin.Tip
+	f.Summit, f.Trough, f.Sunk, f.Stage, f.Best.Number, f.Candidate.Number = 0, 0, 0, searching, 0, 0
+	f.Features = sequence{}
+	if f.Settled == 0 {
+		f.Origin.set(origin)
+	}
+}
+
+// follow makes f a copy of the finder before it. Parts this small are copied without a loop.
+func (f *finder) follow(o *finder) {
+	f.Settled, f.Start, f.Earliest, f.Summit, f.Trough, f.Sunk, f.Side, f.Stage, f.Pending = o.Settled, o.Start, o.Earliest, o.Summit, o.Trough, o.Sunk, o.Side, o.Stage, o.Pending
+	f.Low, f.High = o.Low, o.High
+	f.Whole = o.Whole
+	f.Features = o.Features
+	f.Best = o.Best
+	f.Candidate = o.Candidate
+	f.Test = o.Test
+	if f.Settled == 0 {
+		f.Origin = o.Origin
+	}
 }
 
 // read takes in turn number n. Where that ends a segment, it reads the turns since that end again,
 // as the next segment's. top and bottom report whether another segment has begun.
-func (f *finder) read(t *tier, n int32, d *dialect) {
-	for i := n; i <= n; i++ {
-		recent := t.recent(i)
+// If lazily is set, the turn is left pending where it can be.
+func (f *finder) read(t *tier, recent *recentTurns, n int32, lazily bool) {
+	for i := n; ; recent = t.recent(i) {
 		isTop := recent.now().Side == f.Side
-		if isTop && f.top(t, recent, i, d) || !isTop && f.bottom(t, recent, i, d) {
+		if lazily && i == n && f.Stage == searching && (isTop || f.proposes(recent, n, &t.dialect.segment)) {
+			if f.Pending = true; !isTop {
+				f.Candidate.set(n-1, recent.ago(1), &f.Whole)
+			}
+			return
+		}
+		if isTop && f.top(t, recent, i) || !isTop && f.bottom(t, recent, i) {
 			i = f.Start
+		}
+		if i++; i > n {
+			return
 		}
 	}
 }
 
-// unmoved reports that the next turn would change nothing that is drawn. Reading the newest turn is
+// proposes reports whether bottom n makes a candidate of the top before it, for a finder that is searching.
+func (f *finder) proposes(recent *recentTurns, n int32, r *segmentDialect) bool {
+	return f.Sunk < 2 && n > f.Earliest && f.isCandidate(recent, r)
+}
+
+// unmoved reports that the newest turn, number n, would change nothing that is drawn. Reading it is
 // then put off, since it will more often move than stay.
-func (f *finder) unmoved(next *turn) bool {
-	if next.Side == f.Side {
+func (f *finder) unmoved(recent *recentTurns, n int32, r *segmentDialect) bool {
+	next := recent.now()
+	switch {
+	case next.Side == f.Side:
 		return f.Stage == searching || f.Stage == awaitingThird && (next.Tip < f.Candidate.Tip || next.Tip >= f.High)
+	case f.Stage == searching:
+		return f.Sunk < 2 && !f.proposes(recent, n, r)
 	}
-	return f.Stage == awaitingSecond || f.Stage == awaitingThird && -next.Tip >= f.Test.Low
+	return f.Stage == awaitingSecond || -next.Tip >= f.Test.Low
 }
 
 // top takes in a rising leg.
-func (f *finder) top(t *tier, recent *recentTurns, n int32, d *dialect) bool {
-	now, bottom, r := recent.now(), recent.ago(1), &d.segment
+func (f *finder) top(t *tier, recent *recentTurns, n int32) bool {
+	now, bottom, d, r := recent.now(), recent.ago(1), t.dialect, &t.dialect.segment
 	if n == f.Start+1 {
-		f.Whole, f.High, f.Summit = stretch{now.Range, now.Move}, now.Tip, n
+		f.Whole.Range = now.Range
+		f.Whole.Peaks = now.Peaks
+		f.High, f.Summit = now.Tip, n
 	} else {
-		f.Whole.extend(bottom, d)
-		f.Whole.extend(now, d)
+		f.Whole.extend(recent.leg(0), d)
 	}
 	if f.Stage != searching {
 		if (r.gapMerged || f.needsSecond(r)) && f.Test.secondFractal(bottom.Tip, -now.Tip, n, r) && f.Stage == awaitingSecond {
-			return f.settleCase2(t, n, d)
+			return f.settleCase2(t, n)
 		}
 		if now.Tip > f.Candidate.Tip || r.tieLast && now.Tip == f.Candidate.Tip {
-			if f.Stage == awaitingSecond && r.retryBlocked && f.retry(t, n, d) {
+			if t.trace != nil {
+				t.trace(f.judgement(t, f.Candidate.Number, Cancelled, n))
+			}
+			if f.Stage == awaitingSecond && r.retryBlocked && f.retry(t, n) {
 				return true
 			}
 			if f.Stage = searching; now.Tip < f.High {
@@ -148,27 +201,31 @@ func (f *finder) top(t *tier, recent *recentTurns, n int32, d *dialect) bool {
 			}
 		}
 	}
-	highest := maskOf(now.Tip > f.High)
-	f.High, f.Summit = choose(highest, now.Tip, f.High), chooseInt(highest, n, f.Summit)
+	if n-f.Start > longestWait && n-f.oldest(n) > longestWait && now.Tip > f.Low {
+		f.Stage, f.Candidate.Number, f.Best.Number, f.High = searching, 0, 0, noTip
+	}
+	if now.Tip > f.High {
+		f.High, f.Summit = now.Tip, n
+	}
 	if n >= f.Start+3 && (f.Best.Number == 0 || now.Tip > f.Best.Tip) {
 		f.Best.set(n, now, &f.Whole)
 		f.Trough = 0
 	}
-	f.Sunk = chooseInt(maskOf(now.Tip < -f.Origin.Tip), f.Sunk+1, 0)
+	f.Sunk = chooseInt(maskOf(now.Tip < f.Low), f.Sunk+1, 0)
 	return false
 }
 
 // bottom takes in a falling leg, which is a feature.
-func (f *finder) bottom(t *tier, recent *recentTurns, n int32, d *dialect) bool {
-	r := &d.segment
+func (f *finder) bottom(t *tier, recent *recentTurns, n int32) bool {
+	r := &t.dialect.segment
 	high, low := recent.ago(1).Tip, -recent.now().Tip
-	if d.within && f.Best.Number > 0 && n >= f.Best.Number+3 && (f.Trough == 0 || low < -t.Turns.at(f.Trough).Tip) {
+	if t.dialect.within && f.Best.Number > 0 && n >= f.Best.Number+3 && (f.Trough == 0 || low < -t.Turns.at(f.Trough).Tip) {
 		f.Trough = n
 	}
 	switch {
 	case f.Stage == searching && f.Sunk >= 2: // only now, since the second top could have risen until this leg formed
-		return f.escape(t, d)
-	case f.Stage == searching && n-1 >= f.Earliest && f.isCandidate(recent, r):
+		return f.escape(t, n)
+	case f.Stage == searching && f.proposes(recent, n, r):
 		f.propose(recent.ago(1), n-1, low, r)
 	case f.Stage != awaitingThird:
 	case low >= f.Test.Low:
@@ -178,7 +235,10 @@ func (f *finder) bottom(t *tier, recent *recentTurns, n int32, d *dialect) bool 
 	case f.needsSecond(r):
 		f.Stage, f.Test.Third = awaitingSecond, n
 	default:
-		return f.settle(t, &f.Candidate, n, d)
+		return f.settle(t, &f.Candidate, n, Settled, n)
+	}
+	if t.trace != nil && f.Stage != searching {
+		t.trace(f.judgement(t, f.Candidate.Number, f.Stage.outcome(), n))
 	}
 	f.Features.add(high, low, r.mergeRising)
 	return false
@@ -190,7 +250,7 @@ func (f *finder) isCandidate(recent *recentTurns, r *segmentDialect) bool {
 	switch {
 	case top >= f.High:
 		return true
-	case top <= -f.Origin.Tip:
+	case top <= f.Low:
 		return false
 	case r.lesserFractal:
 		return top > recent.ago(3).Tip || top == recent.ago(3).Tip && undercuts
@@ -202,7 +262,8 @@ func (f *finder) isCandidate(recent *recentTurns, r *segmentDialect) bool {
 func (f *finder) propose(top *turn, n int32, low float64, r *segmentDialect) {
 	f.Stage = awaitingThird
 	f.Candidate.set(n, top, &f.Whole)
-	f.Test = test{Before: f.Features.High, Low: low, Floor: low, Lesser: top.Tip < f.High && !r.lesserFractal}
+	f.Test = test{}
+	f.Test.Before, f.Test.Low, f.Test.Floor, f.Test.Lesser = f.Features.High, low, low, top.Tip < f.High && !r.lesserFractal
 	if r.mergeBoundary && low <= f.Features.Low && f.Features.Length > 1 {
 		f.Test.Before, f.Test.Low, f.Test.Floor = f.Features.Before, f.Features.Low, f.Features.Low
 	}
@@ -237,17 +298,17 @@ func (test *test) secondFractal(high, low float64, n int32, r *segmentDialect) b
 	return wasRising && s.Falling && (!r.secondWaits || !test.Gapped)
 }
 
-func (f *finder) settleCase2(t *tier, n int32, d *dialect) bool {
+func (f *finder) settleCase2(t *tier, n int32) bool {
 	next := f.Test.Fractal
-	f.settle(t, &f.Candidate, f.Test.Third, d)
-	if d.segment.secondEndsBoth {
-		f.settleAt(t, next, n, f.Start, stretch{Range: t.Turns.at(next).Range}, d)
+	f.settle(t, &f.Candidate, f.Test.Third, Settled, n)
+	if t.dialect.segment.secondEndsBoth {
+		f.settleAt(t, next, n, f.Start, stretch{Range: t.Turns.at(next).Range})
 	}
 	return true
 }
 
 // retry tries the lesser tops that a case 2 had blocked until top n cancelled it, and settles the first that holds.
-func (f *finder) retry(t *tier, n int32, d *dialect) bool {
+func (f *finder) retry(t *tier, n int32) bool {
 	var pending int32
 	var floor float64 // the low that E3 must pass, facing down
 	for top := f.Test.Third - 1; top < n; top += 2 {
@@ -255,12 +316,12 @@ func (f *finder) retry(t *tier, n int32, d *dialect) bool {
 		high, low := recent.ago(1).Tip, recent.now().Tip
 		switch {
 		case pending == 0 || high > t.Turns.at(pending).Tip:
-			if pending, floor = 0, low; high < f.High && f.isCandidate(recent, &d.segment) {
+			if pending, floor = 0, low; high < f.High && f.isCandidate(recent, &t.dialect.segment) {
 				pending = top
 			}
 		case low > floor:
-			return f.settleAt(t, pending, top+1, f.Candidate.Number, f.Candidate.Leg, d)
-		case !d.segment.reboundGoesOn:
+			return f.settleAt(t, pending, top+1, f.Candidate.Number, f.Candidate.Leg)
+		case !t.dialect.segment.reboundGoesOn:
 			floor = low
 		}
 	}
@@ -268,51 +329,58 @@ func (f *finder) retry(t *tier, n int32, d *dialect) bool {
 }
 
 // settleAt ends the segment at a top that was never its candidate. whole is the segment up to turn from.
-func (f *finder) settleAt(t *tier, top, confirming, from int32, whole stretch, d *dialect) bool {
+func (f *finder) settleAt(t *tier, top, confirming, from int32, whole stretch) bool {
 	for i := from + 1; i <= top; i++ {
-		whole.extend(t.Turns.at(i), d)
+		whole.Range.widen(&t.Turns.at(i).Range)
+		whole.Peaks.join(&t.Turns.at(i).Peaks)
 	}
 	var end peak
 	end.set(top, t.Turns.at(top), &whole)
-	return f.settle(t, &end, confirming, d)
+	return f.settle(t, &end, confirming, Settled, confirming)
 }
 
 // escape ends the wait of a segment that price has left behind: taken literally, the rules would
 // look for its end for ever.
-func (f *finder) escape(t *tier, d *dialect) bool {
+func (f *finder) escape(t *tier, n int32) bool {
 	if f.Settled > 0 {
-		return f.settle(t, &f.Best, 0, d)
+		return f.settle(t, &f.Best, 0, Escaped, n)
 	}
 	f.begin(t, f.Summit, f.Summit+3)
 	return true
 }
 
-// settle ends the segment at a top and begins the next. confirming is the turn at which E3 ends.
-func (f *finder) settle(t *tier, end *peak, confirming int32, d *dialect) bool {
+// settle ends the segment at a top and begins the next. confirming is the turn at which E3 ends,
+// and n the turn that has brought the outcome.
+func (f *finder) settle(t *tier, end *peak, confirming int32, outcome SegmentOutcome, n int32) bool {
+	if t.trace != nil {
+		t.trace(f.judgement(t, end.Number, outcome, n))
+	}
 	t.Found.cut(f.Settled)
 	if f.Settled == 0 {
-		*t.Found.add() = f.firstTurn()
+		f.firstTurn(t.Found.add())
 	}
-	f.turnAt(t.Found.add(), end, d)
+	f.turnAt(t.Found.add(), t, end)
 	f.Settled = t.Found.end()
-	if d.segment.nextEndAny {
+	if t.dialect.segment.nextEndAny {
 		confirming = 0
 	}
 	f.begin(t, end.Number, max(end.Number+3, confirming))
 	return true
 }
 
-// firstTurn returns the start of the first segment, as a turn of the tier above.
-func (f *finder) firstTurn() turn {
-	return turn{Bar: f.Origin.Bar, Below: f.Start, Side: f.Side.other(), Tip: f.Origin.Tip}
+// firstTurn makes start the start of the first segment, as a turn of the tier above.
+func (f *finder) firstTurn(start *turn) {
+	*start = turn{Bar: f.Origin.Bar, Below: f.Start, Side: f.Side.other(), Tip: -f.Low, Price: f.Origin.Price, Total: f.Origin.Total}
 }
 
-// turnAt fills in the end of the segment, as a turn of the tier above.
-func (f *finder) turnAt(t *turn, end *peak, d *dialect) {
-	t.Bar, t.Leg, t.Below, t.Side, t.Splits = end.Bar, 0, end.Number, f.Side, false
-	t.Tip, t.Range, t.Move = end.Tip, end.Leg.Range, end.Leg.Move
-	if d.segment.rangeOfEnds {
-		t.Range[f.Side&1], t.Range[f.Side.other()&1] = max(end.Tip, -f.Origin.Tip), max(f.Origin.Tip, -end.Tip)
+// turnAt makes above the end of the segment at a top of t, as a turn of the tier above.
+func (f *finder) turnAt(above *turn, t *tier, end *peak) {
+	*above = *t.Turns.at(end.Number)
+	above.Leg, above.Below, above.Splits = 0, end.Number, false
+	above.Range = end.Leg.Range
+	above.Peaks = end.Leg.Peaks
+	if t.dialect.segment.rangeOfEnds {
+		above.Range[f.Side&1], above.Range[f.Side.other()&1] = max(end.Tip, f.Low), max(-f.Low, -end.Tip)
 	}
 }
 
@@ -325,7 +393,7 @@ func (f *finder) oldest(newest int32) int32 {
 	if f.Settled == 0 {
 		oldest = min(oldest, f.Summit)
 	}
-	if f.Stage != searching {
+	if f.Candidate.Number > 0 {
 		oldest = min(oldest, f.Candidate.Number)
 	}
 	return oldest

@@ -14,26 +14,30 @@ func (e *Engine) showSegments(t *tier, settled int32) {
 	t.ShownStart, t.ShownEnd, t.Settled = f.Start, f.Candidate.Number, settled
 	if f.Candidate.Number > 0 {
 		if count == 0 {
-			*t.Found.add() = f.firstTurn()
+			f.firstTurn(t.Found.add())
 		}
-		f.turnAt(t.Found.add(), &f.Candidate, &e.dialect)
+		f.turnAt(t.Found.add(), t, &f.Candidate)
 	}
 	changed := above.Fixed
 	for changed < min(t.Found.end(), above.Turns.end()) && t.Found.at(changed).same(above.Turns.at(changed)) {
 		changed++
 	}
-	if changed < max(t.Found.end(), above.Turns.end()) || settled > above.Fixed {
+	if was, newest := above.Turns.end(), t.Found.end()-1; changed < max(newest+1, was) || settled > above.Fixed {
 		why := e.replaceSegments(above, &t.Found, changed)
 		for n := max(above.Fixed, 1); n < settled; n++ {
 			e.emitSegment(above, n, Final)
 		}
-		e.update(above.On, changed, settled, why)
+		if changed == newest && was <= newest+1 && newest > 0 {
+			e.updateNewest(above, above.recent(newest), newest, settled, why)
+		} else {
+			e.update(above, changed, settled, why)
+		}
 	}
 	t.Found.cut(count)
 }
 
 func (t *turn) same(o *turn) bool {
-	return t.Bar == o.Bar && t.Below == o.Below && t.Range == o.Range && t.Move.Effort.Force == o.Move.Effort.Force
+	return t.Bar == o.Bar && t.Below == o.Below && t.Range[down] == o.Range[down] && t.Range[up] == o.Range[up]
 }
 
 // replaceSegments makes t's turns from changed on those of want. A segment moves if it keeps its start.
@@ -60,24 +64,17 @@ func (e *Engine) replaceSegments(t *tier, want *window[turn], changed int32) (wh
 	return why
 }
 
-func (e *Engine) emitSegment(t *tier, n int32, what Type) *Event {
-	from, to := t.Turns.at(n-1), t.Turns.at(n)
-	event := e.next()
-	event.setLeg(t.On, from, to)
-	event.Layer, event.Type, event.ID, event.Count = LayerSegment, what, to.Leg, to.Below-from.Below
+func (e *Engine) emitSegment(t *tier, n int32, what EventType) *Event {
+	segment := t.recent(n).leg(0)
+	event := e.emitLeg(LayerSegment, what, segment)
+	event.On, event.Count = t.On, segment[1].Below-segment[0].Below
 	return event
-}
-
-func (e *Event) setLeg(on Tier, from, to *turn) {
-	e.On, e.Up = on, to.Side == up
-	e.From, e.To, e.FromPrice, e.Price = from.Bar, to.Bar, from.price(), to.price()
-	e.Low, e.High = to.Range.low(), to.Range.high()
 }
 
 func (e *Engine) warnOfNoSegment(t *tier, f *finder) {
 	newest := t.Turns.end() - 1
 	blocking := &f.Best
-	if f.Stage != searching {
+	if f.Stage != searching || f.Pending && f.Candidate.Number == newest-1 {
 		blocking = &f.Candidate
 	}
 	if blocking.Number == 0 || newest-blocking.Number < segmentStall || t.Warned == blocking.Number {
@@ -86,6 +83,6 @@ func (e *Engine) warnOfNoSegment(t *tier, f *finder) {
 	t.Warned = blocking.Number
 	e.emit(&Event{
 		Layer: LayerStall, ID: e.newID(LayerStall), Reason: NoSegment, On: t.On + 1,
-		From: blocking.Bar, To: e.now, Price: f.Side.facing(blocking.Tip), Count: newest - blocking.Number,
+		From: t.Turns.at(blocking.Number).Bar, To: e.now, Price: f.Side.facing(blocking.Tip), Count: newest - blocking.Number,
 	}, Formed)
 }

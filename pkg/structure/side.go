@@ -1,5 +1,7 @@
 package structure
 
+import "math"
+
 // side indexes what is kept once for falling legs and bottoms, and once for rising legs and tops.
 // Indexes are written s&1 where that spares a bounds check.
 type side uint8
@@ -35,18 +37,29 @@ func bandOf(low, high float64) band { return band{-low, high} }
 func (b *band) low() float64  { return -b[down] }
 func (b *band) high() float64 { return b[up] }
 
-func (b *band) widen(o *band)  { b[down], b[up] = max(b[down], o[down]), max(b[up], o[up]) }
+func (b *band) widen(o *band)  { b[down], b[up] = greater(b[down], o[down]), greater(b[up], o[up]) }
 func (b *band) narrow(o *band) { b[down], b[up] = min(b[down], o[down]), min(b[up], o[up]) }
 
-// beyond reports whether b lies wholly past o in direction s. If touching is overlap, it must not touch.
-func (b *band) beyond(o *band, s side, touching bool) bool {
-	room := b[s.other()&1] + o[s&1]
-	return room < 0 || room == 0 && !touching
+// passes reports whether both of b's edges lie further in direction s than o's.
+func (b *band) passes(o *band, s side) bool {
+	return b[s&1] > o[s&1] && b[s.other()&1] < o[s.other()&1]
 }
 
-func (b *band) overlaps(o *band, touching bool) bool {
-	room := min(b[down]+o[up], b[up]+o[down])
-	return room > 0 || room == 0 && touching
+// overlap is the least that two bands must have in common to overlap.
+type overlap float64
+
+const (
+	touching    overlap = 0
+	notTouching overlap = math.SmallestNonzeroFloat64
+)
+
+// beyond reports whether b lies wholly past o in direction s.
+func (b *band) beyond(o *band, s side, least overlap) bool {
+	return b[s.other()&1]+o[s&1] < float64(least)
+}
+
+func (b *band) overlaps(o *band, least overlap) bool {
+	return min(b[down]+o[up], b[up]+o[down]) >= float64(least)
 }
 
 // extreme is the furthest turn on one side.

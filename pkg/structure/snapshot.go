@@ -15,9 +15,9 @@ func (e *Engine) MarshalBinary() ([]byte, error) {
 	return snapshot.Seal(snapshotKind, snapshotVersion, e.fingerprint(), &e.state)
 }
 
-// Restore replaces the engine's state with a saved one. It refuses one that is damaged or was saved
+// UnmarshalBinary replaces the engine's state with a saved one. It refuses one that is damaged or was saved
 // under other rules or options, and then changes nothing.
-func (e *Engine) Restore(saved []byte) error {
+func (e *Engine) UnmarshalBinary(saved []byte) error {
 	var restored state
 	if err := snapshot.Open(saved, snapshotKind, snapshotVersion, e.fingerprint(), &restored); err != nil {
 		return err
@@ -36,11 +36,7 @@ func (e *Engine) fingerprint() string {
 // consistent reports whether the parts of a state refer only to one another. The checksum has ruled
 // out damage, so this is for a state that something else wrote.
 func (e *Engine) consistent(s *state) bool {
-	turns := s.Strokes.Count
-	if !e.watches {
-		turns = 0
-	}
-	if s.Bars < 0 || s.Candle.Side > up || s.Strokes.Count < 0 || s.Strokes.Count == 1 || s.Tiers[OnStroke].Turns.end() != turns {
+	if s.Bars < 0 || s.Candle.Side > up || s.Strokes.Count < 0 || s.Strokes.Count == 1 || s.Tiers[OnStroke].Turns.end() != s.Strokes.Count {
 		return false
 	}
 	for on := range tierCount {

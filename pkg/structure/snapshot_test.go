@@ -59,7 +59,7 @@ func TestRestoreRefuses(t *testing.T) {
 	} {
 		e := newEngine(t, c.rules, c.options)
 		pushAll(e, movingBottom[:3])
-		if err := e.Restore(c.saved); err == nil || !strings.Contains(err.Error(), c.want) || e.Bars() != 3 {
+		if err := e.UnmarshalBinary(c.saved); err == nil || !strings.Contains(err.Error(), c.want) || e.Bars() != 3 {
 			t.Errorf("got %v with %d bars, want %q and no change", err, e.Bars(), c.want)
 		}
 	}
@@ -79,7 +79,7 @@ func TestTheFirstFormatStillOpens(t *testing.T) {
 		t.Fatal(err)
 	}
 	e, unbroken := newEngine(t, DefaultRules(), Options{}), newEngine(t, DefaultRules(), Options{})
-	if err := e.Restore(saved); err != nil {
+	if err := e.UnmarshalBinary(saved); err != nil {
 		t.Fatal(err)
 	}
 	pushAll(unbroken, bars[:cut])
@@ -96,7 +96,7 @@ func FuzzRestore(f *testing.F) {
 		e, sum := newEngine(t, DefaultRules(), Options{}), sha256.Sum256(body)
 		for _, saved := range [][]byte{body, slices.Concat(body, sum[:])} {
 			before := e.Bars()
-			if err := e.Restore(saved); err != nil && e.Bars() != before {
+			if err := e.UnmarshalBinary(saved); err != nil && e.Bars() != before {
 				t.Fatalf("a refused state changed the engine: %v", err)
 			}
 		}

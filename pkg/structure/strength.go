@@ -33,7 +33,7 @@ type effort struct {
 
 // gauge turns bars into effort.
 type gauge struct {
-	MACD  MACD
+	MACD  macd
 	Total effort
 	Close float64    // of the bar before
 	Swing [2]float64 // the furthest DIF has been on each side since it last crossed zero
@@ -43,13 +43,13 @@ func (g *gauge) push(b *Bar, d *dialect) {
 	if !g.MACD.Started {
 		g.Close = b.Close
 	}
-	g.MACD.Push(b.Close)
+	g.MACD.push(b.Close)
 	force := &g.Total.Force
 	switch d.measure {
 	case macdArea:
-		force[down], force[up] = addArea(force[down], force[up], g.MACD.DIF()-g.MACD.DEA)
+		force[down], force[up] = addArea(force[down], force[up], g.MACD.dif()-g.MACD.DEA)
 	case difSlope:
-		force[down], force[up] = -g.MACD.DIF(), g.MACD.DIF()
+		force[down], force[up] = -g.MACD.dif(), g.MACD.dif()
 	case deaSlope:
 		force[down], force[up] = -g.MACD.DEA, g.MACD.DEA
 	case volatility:
@@ -85,7 +85,7 @@ func (g *gauge) add(value float64) {
 // noteCalm counts the bar if DIF and DEA are both back within share of DIF's swing from zero.
 func (g *gauge) noteCalm(share float64) {
 	for s := range side(2) {
-		dif, dea := s.facing(g.MACD.DIF()), s.facing(g.MACD.DEA)
+		dif, dea := s.facing(g.MACD.dif()), s.facing(g.MACD.DEA)
 		if dif > 0 {
 			g.Swing[s] = max(g.Swing[s], dif)
 		}
@@ -102,7 +102,19 @@ func (g *gauge) noteCalm(share float64) {
 // cannot be had by subtraction, so each layer joins them as it goes.
 type peaks [2]float64
 
-func (p *peaks) join(o *peaks) { p[down], p[up] = max(p[down], o[down]), max(p[up], o[up]) }
+func (p *peaks) join(o *peaks) { p[down], p[up] = greater(p[down], o[down]), greater(p[up], o[up]) }
+
+// mark is a turn as the start of a move.
+type mark struct {
+	Total effort
+	Price float64
+	Bar   int32
+}
+
+func (m *mark) set(t *turn) {
+	m.Total = t.Total
+	m.Price, m.Bar = t.Price, t.Bar
+}
 
 // move is a run of legs, from the bar after its start to its end.
 type move struct {
@@ -111,28 +123,27 @@ type move struct {
 	Bars   int32
 }
 
-func (m *move) extend(next *move, d *dialect) {
-	if !d.byArea {
-		m.extendFully(next, d)
-		return
+// span makes m the move from a mark to a turn, with these peaks between them.
+func (m *move) span(from *mark, to *turn, tallest *peaks, d *dialect) {
+	start, end := &from.Total, &to.Total
+	m.Effort.Force[down], m.Effort.Force[up] = end.Force[down]-start.Force[down], end.Force[up]-start.Force[up]
+	m.Effort.Calm[down], m.Effort.Calm[up] = end.Calm[down]-start.Calm[down], end.Calm[up]-start.Calm[up]
+	m.Effort.Volume, m.Rise, m.Bars = end.Volume-start.Volume, to.Price-from.Price, to.Bar-from.Bar
+	if d.measure == macdPeak {
+		m.Effort.Force = *tallest
 	}
-	m.Effort.Force[down] += next.Effort.Force[down]
-	m.Effort.Force[up] += next.Effort.Force[up]
 }
 
-func (m *move) extendFully(next *move, d *dialect) {
-	if d.measure == macdPeak {
-		(*peaks)(&m.Effort.Force).join((*peaks)(&next.Effort.Force))
-	} else {
-		m.Effort.Force[down] += next.Effort.Force[down]
-		m.Effort.Force[up] += next.Effort.Force[up]
-	}
-	m.Effort.Volume += next.Effort.Volume
-	m.Effort.Calm[down] += next.Effort.Calm[down]
-	m.Effort.Calm[up] += next.Effort.Calm[up]
-	m.Rise += next.Rise
-	m.Bars += next.Bars
+// move returns the leg as a move.
+func (l *leg) move(d *dialect) (m move) {
+	var start mark
+	start.set(&l[0])
+	m.span(&start, &l[1], &l[1].Peaks, d)
+	return m
 }
+
+// area returns MACD's area over the leg, on one side of zero.
+func (l *leg) area(s side) float64 { return l[1].Total.Force[s&1] - l[0].Total.Force[s&1] }
 
 // strength returns how strong m is as a move in direction s.
 func (m *move) strength(s side, d *dialect) float64 {
@@ -155,12 +166,15 @@ func (m *move) strength(s side, d *dialect) float64 {
 // comparison is the two numbers behind a point.
 type comparison struct{ strength, against float64 }
 
+func (d *dialect) lesserArea(later, earlier float64) (comparison, bool) {
+	return comparison{later, earlier}, later <= d.divergence.Ratio*earlier && earlier > 0
+}
+
 // weaker reports whether the later move diverges from the earlier. calm is the number of bars
 // between them on which MACD was back at the zero axis.
 func weaker(later, earlier *move, calm int32, s side, d *dialect) (comparison, bool) {
 	if d.byArea {
-		c := comparison{later.Effort.Force[s&1], earlier.Effort.Force[s&1]}
-		return c, c.against > 0 && c.strength <= d.divergence.Ratio*c.against
+		return d.lesserArea(later.Effort.Force[s&1], earlier.Effort.Force[s&1])
 	}
 	c := comparison{later.strength(s, d), earlier.strength(s, d)}
 	const slack = 1 + 1e-9 // so that a ratio met exactly in ticks is met at every price level

@@ -27,21 +27,29 @@ func TestWorstCasesHoldLittle(t *testing.T) {
 			high, low := market(i)
 			e.Push(Bar{High: high, Low: low, Close: (high + low) / 2})
 		}
-		// A segment that is never settled keeps its strokes, for the segment that will follow it.
-		most := 2*mostGuards + firstStrokeReach
-		if name == "range" {
-			most += int(e.state.Strokes.Count)
-		}
+		const most = 2*mostGuards + firstStrokeReach
 		if held := e.state.held(); held > most {
 			t.Errorf("%s: %d items are held, want at most %d", name, held, most)
 		}
 	}
 }
 
+// The range's tops are all equal, so the first keep their place until they have waited too long.
+func TestATopIsGivenUpAfterTheLongestWait(t *testing.T) {
+	for legs, want := range map[int]int32{longestWait: 3, longestWait + 100: 1 + longestWait + 2} {
+		turns := []float64{5, 20}
+		for range legs / 2 {
+			turns = append(turns, 10, 20)
+		}
+		ends, _ := settledSegments(t, plainRules(), append(turns, 9))
+		same(t, "segment ends", ends, []int32{want})
+	}
+}
+
 func TestAWalkHoldsLittleAndMovesTheHorizon(t *testing.T) {
 	e, bars := newEngine(t, DefaultRules(), Options{}), walk(1, 300_000, 9)
 	pushAll(e, bars)
-	if held, behind := e.state.held(), e.Bars()-e.Horizon(); held > 1000 || behind > 30_000 {
+	if held, behind := e.state.held(), e.Bars()-e.horizon(); held > 1000 || behind > 30_000 {
 		t.Errorf("%d items are held, and the horizon is %d bars behind", held, behind)
 	}
 }

@@ -14,56 +14,48 @@ const (
 	barsBetween = 3
 )
 
-// strokes is the state of the stroke layer (笔): the newest ends, and what lies after them.
+// strokes is the state of the stroke layer (笔): the newest end, and what lies after it.
+// The ends themselves are the turns of the first tier.
 type strokes struct {
-	Count int32 // of ends
-	// Ends holds end n at n modulo its length. Repair reaches two back, and needs the start of that stroke.
-	Ends [4]fractal
-	// Rival is the most extreme fractal of the other kind since the newest end. It blocks lesser
+	Count  int32 // of ends
+	End    fractal
+	Before float64 // the tip of the end before
+	// Rival is the most extreme fractal of the other kind since End. It blocks lesser
 	// ones from ending a stroke, and is where repair moves the end before.
-	Rival    fractal
-	HasRival bool
-	Least    [2]float64     // the tip, on each side, short of which a fractal changes nothing
-	Loose    []looseFractal // before the first stroke
+	Rival fractal
+	Loose []looseFractal // before the first stroke
 
 	Latest  int32 // the middle candle of the latest fractal
 	Changed int32 // the bar of the latest change
 	Warned  bool
 
-	// For the macd-peak measure: of the stroke to each end, and of the tail, whole and split at Rival.
-	Peaks                         [4]peaks
+	// For the macd-peak measure: of the tail, whole and split at Rival.
 	SinceEnd, ToRival, SinceRival peaks
 }
 
+// noTip is the tip of a rival that does not exist, which every fractal passes.
+const noTip = -math.MaxFloat64
+
+func (s *strokes) hasRival() bool { return s.Rival.Tip > noTip }
+
 // looseFractal may yet start the first stroke.
 type looseFractal struct {
-	Fractal  fractal
-	Rival    fractal
-	HasRival bool
-	Since    peaks
+	Fractal, Rival fractal
+	Since          peaks
 }
-
-// end returns the newest end for back 0, the one before for 1, and so on.
-func (s *strokes) end(back int32) *fractal { return &s.Ends[(s.Count-1-back)&3] }
 
 // completeRight records the whole right-hand candle of the latest fractal, wherever it is kept.
 // Until now only that candle's first bar was known.
 func (s *strokes) completeRight(edge float64) {
-	latest := s.end(0)
+	latest := &s.End
 	if n := len(s.Loose); n > 0 {
 		latest = &s.Loose[n-1].Fractal
-	} else if s.HasRival && s.Rival.Candle == s.Latest {
+	} else if s.Rival.Candle == s.Latest {
 		latest = &s.Rival
 	}
 	if latest.Candle == s.Latest {
 		latest.Right = edge
 	}
-}
-
-// ignores reports that f falls short of the fractal it must beat, the newest end or its rival, so
-// that judge would do nothing. The fast paths ask before they work out the rest of f.
-func (s *strokes) ignores(f *fractal, now int32) bool {
-	return f.Tip < s.Least[f.Side&1] && now-s.Changed < strokeStall
 }
 
 // judge decides what a fractal does to the strokes.
@@ -74,44 +66,35 @@ func (e *Engine) judge(f *fractal) {
 		e.judgeFirst(f)
 		return
 	}
-	end := s.end(0)
-	if f.Side == end.Side {
-		moves := f.Tip > end.Tip || d.strokeTieLast && f.Tip == end.Tip
-		if e.options.Trace != nil {
-			e.traceMove(end, f, moves)
-		}
-		if moves {
+	if e.options.Trace != nil {
+		e.traceFractal(f)
+	}
+	switch end := &s.End; {
+	case f.Side == end.Side:
+		if d.moves(end, f) {
 			e.moveEnd(f)
 			return
 		}
-	} else {
-		rival := &s.Rival
-		if !s.HasRival {
-			rival = nil
-		}
-		if e.options.Trace != nil {
-			e.traceStroke(end, f, rival)
-		}
-		if d.candlesApart(end, f) >= d.distance && d.qualifies(end, f, rival) { // most fail the first test, so spare them the call
-			e.addEnd(f)
-			return
-		}
-		if rival == nil || f.Tip > rival.Tip {
-			s.Rival, s.HasRival = *f, true
-			s.ToRival, s.SinceRival = s.SinceEnd, peaks{}
-			if d.endExtreme {
-				s.Least[f.Side&1] = f.Tip
-			}
-		}
+	case d.qualifies(end, f, s.Rival.Tip):
+		e.addEnd(f)
+		return
+	case f.Tip > s.Rival.Tip:
+		s.Rival = *f
+		s.ToRival, s.SinceRival = s.SinceEnd, peaks{}
 	}
 	if e.now-s.Changed >= strokeStall && !s.Warned {
 		e.warnOfNoStroke(f)
 	}
 }
 
-// qualifies reports whether a stroke may join start to end. rival, if not nil, is the most extreme
+// moves reports whether an end gives way to a later fractal of its own kind.
+func (d *dialect) moves(end, f *fractal) bool {
+	return f.Tip > end.Tip || d.strokeTieLast && f.Tip == end.Tip
+}
+
+// qualifies reports whether a stroke may join start to end. rival is the tip of the most extreme
 // fractal of end's kind between them.
-func (d *dialect) qualifies(start, end, rival *fractal) bool {
+func (d *dialect) qualifies(start, end *fractal, rival float64) bool {
 	if d.candlesApart(start, end) < d.distance || !d.outdoes(end, rival) {
 		return false
 	}
@@ -136,8 +119,8 @@ func (d *dialect) barsApart(start, end *fractal) int32 {
 	return end.Bar - start.Bar - 1
 }
 
-func (d *dialect) outdoes(end, rival *fractal) bool {
-	return rival == nil || !d.endExtreme || end.Tip > rival.Tip || !d.endSole && end.Tip == rival.Tip
+func (d *dialect) outdoes(end *fractal, rival float64) bool {
+	return end.Tip > rival || !d.endExtreme || !d.endSole && end.Tip == rival
 }
 
 // clearances returns the prices that the end and the start must pass, each facing its own way.
@@ -173,9 +156,10 @@ func (e *Engine) judgeFirst(f *fractal) {
 			continue
 		}
 		tried = start
-		if e.dialect.qualifies(&start.Fractal, f, start.rival()) {
+		if e.dialect.qualifies(&start.Fractal, f, start.Rival.Tip) {
 			e.traceFirst(start, f)
-			s.Ends[0], s.Count, s.SinceEnd = start.Fractal, 1, start.Since
+			s.End, s.Count, s.SinceEnd = start.Fractal, 1, start.Since
+			*e.state.Tiers[OnStroke].Turns.add() = turn{Bar: s.End.Bar, Side: s.End.Side, Tip: s.End.Tip, Price: s.End.price(), Total: s.End.Mark}
 			s.Loose = s.Loose[:0]
 			e.addEnd(f)
 			return
@@ -183,132 +167,103 @@ func (e *Engine) judgeFirst(f *fractal) {
 	}
 	e.traceFirst(tried, f)
 	for i := range s.Loose {
-		if start := &s.Loose[i]; start.Fractal.Side != f.Side && (!start.HasRival || f.Tip > start.Rival.Tip) {
-			start.Rival, start.HasRival = *f, true
+		if start := &s.Loose[i]; start.Fractal.Side != f.Side && f.Tip > start.Rival.Tip {
+			start.Rival = *f
 		}
 	}
 	if len(s.Loose) >= firstStrokeReach {
 		s.Loose = slices.Delete(s.Loose, 0, firstStrokeReach/2)
 	}
-	s.Loose, s.SinceEnd = append(s.Loose, looseFractal{Fractal: *f}), peaks{}
+	s.Loose, s.SinceEnd = append(s.Loose, looseFractal{Fractal: *f, Rival: fractal{Tip: noTip}}), peaks{}
 	if e.now >= strokeStall && !s.Warned {
 		e.warnOfNoStroke(&s.Loose[0].Fractal)
 	}
 }
 
-func (l *looseFractal) rival() *fractal {
-	if l.HasRival {
-		return &l.Rival
-	}
-	return nil
-}
-
 func (e *Engine) addEnd(f *fractal) {
-	e.catchUp()
-	s := &e.state.Strokes
-	s.Ends[s.Count&3], s.Peaks[s.Count&3] = *f, s.SinceEnd
-	s.Count++
-	e.emitStroke(0, Formed)
-	if back := e.dialect.openEnds(); s.Count-back > 1 {
-		e.emitStroke(back, Final)
+	s, t := &e.state.Strokes, &e.state.Tiers[OnStroke]
+	n := s.Count
+	s.Count, s.Before = n+1, s.End.Tip
+	t.Turns.add().Peaks = s.SinceEnd
+	recent := t.recent(n)
+	recent.now().endStroke(n, f, s.Before)
+	e.emitLeg(LayerStroke, Formed, recent.leg(0))
+	if e.dialect.repair && n > 2 {
+		e.emitLeg(LayerStroke, Final, recent.leg(2))
+	} else if !e.dialect.repair && n > 1 {
+		e.emitLeg(LayerStroke, Final, recent.leg(1))
 	}
-	if s.Count == 2 {
-		e.strokesChanged(1, NoReason)
+	if e.endAt(f); n == 1 {
+		e.update(t, 0, e.fixedEnds(), NoReason) // the first stroke brings both its ends
 	} else {
-		e.strokesChanged(0, NoReason)
+		e.updateNewest(t, recent, n, e.fixedEnds(), NoReason)
 	}
-}
-
-// openEnds returns how many of the newest stroke ends can still move.
-func (d *dialect) openEnds() int32 {
-	if d.repair {
-		return 2
-	}
-	return 1
 }
 
 // moveEnd moves the newest end to f, and repairs the end before it as lesson 69 does.
 func (e *Engine) moveEnd(f *fractal) {
-	e.catchUp()
 	s, d := &e.state.Strokes, &e.dialect
-	newest, before := &s.Peaks[(s.Count-1)&3], &s.Peaks[(s.Count-2)&3]
-	*s.end(0) = *f
-	beyond := maskOf(s.HasRival) & maskOf(s.Rival.Tip > s.end(1).Tip)
-	if !d.repair || beyond == 0 || s.Count < 3 || !d.qualifies(&s.Rival, f, nil) {
-		if d.measure == macdPeak {
-			newest.join(&s.SinceEnd)
-		}
-		e.emitStroke(0, Moved)
-		e.strokesChanged(0, EndMoved)
+	n, t := s.Count-1, &e.state.Tiers[OnStroke]
+	recent := t.recent(n)
+	if s.Rival.Tip > s.Before && d.repair && n > 1 && d.qualifies(&s.Rival, f, noTip) {
+		e.repair(recent, f)
 		return
 	}
-	if e.options.Trace != nil {
-		e.traceRepair(s.end(1), &s.Rival, f)
+	if d.measure == macdPeak {
+		recent.now().Peaks.join(&s.SinceEnd)
 	}
-	*s.end(1) = s.Rival
-	before.join(newest)
-	before.join(&s.ToRival)
-	*newest = s.SinceRival
-	e.emitStroke(1, Moved)
-	e.emitStroke(0, Moved)
-	e.strokesChanged(1, Repaired)
+	recent.now().endStroke(n, f, s.Before)
+	e.emitLeg(LayerStroke, Moved, recent.leg(0))
+	e.endAt(f)
+	e.updateNewest(t, recent, n, t.Fixed, EndMoved)
 }
 
-func (e *Engine) emitStroke(back int32, t Type) {
-	s, event := &e.state.Strokes, e.next()
-	number := s.Count - 1 - back
-	from, to := &s.Ends[(number-1)&3], &s.Ends[number&3]
-	event.Layer, event.Type, event.ID, event.Up, event.From, event.To = LayerStroke, t, number, to.Side == up, from.Bar, to.Bar
-	start, end, rises := from.price(), to.price(), -int64(to.Side)
-	event.FromPrice, event.Price, event.Low, event.High = start, end, choose(rises, start, end), choose(rises, end, start)
+// repair moves the newest end to f, and the one before to the rival.
+func (e *Engine) repair(recent *recentTurns, f *fractal) {
+	s, newest, before := &e.state.Strokes, recent.now(), recent.ago(1)
+	e.traceRepair(before, &s.Rival, f)
+	before.Peaks.join(&newest.Peaks)
+	before.Peaks.join(&s.ToRival)
+	s.Before, newest.Peaks = s.Rival.Tip, s.SinceRival
+	before.endStroke(s.Count-2, &s.Rival, recent.ago(2).Tip)
+	newest.endStroke(s.Count-1, f, s.Before)
+	e.emitLeg(LayerStroke, Moved, recent.leg(1))
+	e.emitLeg(LayerStroke, Moved, recent.leg(0))
+	e.endAt(f)
+	e.update(&e.state.Tiers[OnStroke], s.Count-2, e.fixedEnds(), Repaired)
 }
 
-// strokesChanged hands the ends from this one on to the layers above.
-func (e *Engine) strokesChanged(back int32, why Reason) {
+// endStroke makes t the end at f of stroke n, whose start has this tip.
+func (t *turn) endStroke(n int32, f *fractal, start float64) {
+	s := f.Side & 1
+	t.Bar, t.Leg, t.Side, t.Splits, t.Tip, t.Price = f.Bar, n, s, false, f.Tip, s.facing(f.Tip)
+	t.Range[s], t.Range[s^1] = f.Tip, start
+	t.Total = f.Mark
+}
+
+// endAt makes f the newest end.
+func (e *Engine) endAt(f *fractal) {
 	s := &e.state.Strokes
-	newest := s.end(0)
-	s.HasRival, s.Changed, s.Warned, s.SinceEnd = false, e.now, false, peaks{}
-	s.Least[newest.Side&1], s.Least[newest.Side.other()&1] = newest.Tip, -math.MaxFloat64
-	if !e.watches {
-		return
-	}
-	t := &e.state.Tiers[OnStroke]
-	first := s.Count - 1 - back
-	t.Turns.cut(first)
-	for ; back >= 0; back-- {
-		e.strokeTurn(t.Turns.add(), back)
-	}
-	e.update(OnStroke, first, max(1, s.Count-e.dialect.openEnds()), why)
-	e.refreshLimits()
+	s.End = *f
+	s.Rival.Tip, s.Changed, s.Warned = noTip, e.now, false
+	s.SinceEnd = peaks{}
 }
 
-func (e *Engine) strokeTurn(t *turn, back int32) {
-	s := &e.state.Strokes
-	number := s.Count - 1 - back
-	from, to := s.end(back+1), s.end(back)
-	if number == 0 {
-		*t = turn{Bar: to.Bar, Side: to.Side, Tip: to.Tip}
-		return
+// fixedEnds returns the number of stroke ends that are final.
+func (e *Engine) fixedEnds() int32 { return max(1, e.state.Strokes.Count-e.dialect.openEnds) }
+
+// quietUntil returns the first bar on which even a fractal that changes nothing must be judged.
+func (e *Engine) quietUntil() int32 {
+	if s := &e.state.Strokes; s.Count > 0 && e.options.Trace == nil {
+		return s.Changed + strokeStall
 	}
-	t.Bar, t.Side, t.Tip, t.Leg, t.Splits = to.Bar, to.Side, to.Tip, number, false
-	t.Range[from.Side&1], t.Range[to.Side&1] = from.Tip, to.Tip
-	m, start, end := &t.Move, &from.Mark, &to.Mark
-	m.Effort.Force[down], m.Effort.Force[up] = end.Force[down]-start.Force[down], end.Force[up]-start.Force[up]
-	if e.dialect.byArea {
-		return
-	}
-	m.Rise, m.Bars, m.Effort.Volume = to.price()-from.price(), to.Bar-from.Bar, end.Volume-start.Volume
-	m.Effort.Calm[down], m.Effort.Calm[up] = end.Calm[down]-start.Calm[down], end.Calm[up]-start.Calm[up]
-	if e.dialect.measure == macdPeak {
-		m.Effort.Force = s.Peaks[number&3]
-	}
+	return 0
 }
 
 // warnOfNoStroke names the fractal that later ones have failed to pass.
 func (e *Engine) warnOfNoStroke(blocking *fractal) {
-	e.catchUp()
 	s := &e.state.Strokes
-	if s.HasRival {
+	if s.hasRival() {
 		blocking = &s.Rival
 	}
 	s.Warned = true

@@ -11,17 +11,23 @@ type turn struct {
 	Side   side
 	Splits bool    // a segment of these legs ends here, at least for now; kept only for pivots within segments
 	Tip    float64 // its price, facing outward
+	Price  float64
 	Range  band
-	Move   move
+	Total  effort // the gauge's, at Bar
+	Peaks  peaks  // of the leg
 }
 
-func (t *turn) price() float64 { return t.Side.facing(t.Tip) }
+// leg is a stroke or segment, as the turns at its start and end.
+type leg [2]turn
 
 // recentTurns ends with the turn being read.
 type recentTurns [lookBack + 1]turn
 
 func (r *recentTurns) now() *turn          { return &r[lookBack] }
 func (r *recentTurns) ago(turns int) *turn { return &r[lookBack-turns] }
+func (r *recentTurns) leg(ago int) *leg {
+	return (*leg)(r[lookBack-ago-1 : lookBack-ago+1 : lookBack-ago+1])
+}
 
 // tier holds the legs of one size and everything built on them.
 //
@@ -45,51 +51,49 @@ type tier struct {
 	Origins  window[origin] // by the number of their pivot
 	Read     int32          // the readings before this are final
 
-	// Clock issues the stamps by which a pivot marks a change, so that most updates compare nothing else.
-	Clock      uint32
-	PivotStamp uint32 // of what has been announced
+	ShownShape shape // of the newest pivot, as announced
 
 	Pivots, Upgrades, Expansions, Trends ledger
 	Points, Ends                         []livePoint // announced and not final, in order of turn
-	Exposed                              band        // the price that voids those on the newest turn
-}
 
-func (t *tier) tick() uint32 {
-	t.Clock++
-	return t.Clock
+	lazy    bool // the finder may put off reading the newest turn
+	trace   func(SegmentJudgement)
+	dialect *dialect
+	rules   pivotDialect
+	found   findings // by the latest update
 }
 
 func (t *tier) recent(n int32) *recentTurns {
-	return (*recentTurns)(t.Turns.Items[n-t.Turns.Base-lookBack:])
+	from := int(n-t.Turns.Base) - lookBack
+	return (*recentTurns)(t.Turns.Items[from : from+lookBack+1 : from+lookBack+1])
 }
 
 // update brings everything built on a tier up to date. Its turns from changed on are new or
 // different, for the reason given, and those before fixed are final.
-func (e *Engine) update(on Tier, changed, fixed int32, why Reason) {
-	t, d := &e.state.Tiers[on], &e.dialect
+func (e *Engine) update(t *tier, changed, fixed int32, why Reason) {
+	d := &e.dialect
 	t.Fixed = fixed
 	if !e.options.StrokesOnly {
-		resume, final, settled := changed, fixed, int32(0)
-		if d.divides(on) {
-			if settled = t.findSegments(changed, d); d.within {
+		resume, final, settled, redrawn := changed, fixed, int32(0), false
+		if d.divides(t.On) {
+			if settled, redrawn = t.findSegments(changed); d.within {
 				resume, final = t.markSplits(changed, settled)
 			}
 		}
 		e.reread(t, resume)
-		if len(t.Points) > 0 || len(e.found) > 0 {
+		if len(t.Points)+len(t.found) > 0 {
 			e.showPoints(t, resume, changed, why)
 		}
 		if final > t.Read {
 			e.settle(t, final)
 		}
-		if on < d.top && t.mayShowSegments(changed) {
+		if redrawn && t.On < d.top {
 			e.showSegments(t, settled)
 		}
 	}
 	if e.options.Ends {
 		e.showEnds(t, changed, why)
 	}
-	t.expose()
 	if fixed >= t.Tidied+tidyEvery {
 		e.tidy(t)
 	}
@@ -97,16 +101,6 @@ func (e *Engine) update(on Tier, changed, fixed int32, why Reason) {
 
 // divides reports whether the legs of a tier are divided into segments.
 func (d *dialect) divides(on Tier) bool { return on < d.top || d.within }
-
-// mayShowSegments reports whether the segments may differ from those announced, or have waited long.
-func (t *tier) mayShowSegments(changed int32) bool {
-	if len(t.Finders.Items) == 0 {
-		return true
-	}
-	f := t.Finders.last()
-	return f.Start != t.ShownStart || f.Settled != t.Settled || f.Candidate.Number != t.ShownEnd ||
-		changed <= max(t.ShownStart, t.ShownEnd) || t.Finders.end()-f.Start > segmentStall
-}
 
 // tidyEvery is the number of turns between two sweeps for what can be forgotten.
 const tidyEvery = 32
@@ -126,34 +120,44 @@ func (e *Engine) tidy(t *tier) {
 	t.Turns.forget(keep - lookBack)
 	if t.Read > 0 && len(t.Readings.Items) > 0 {
 		t.Origins.forget(t.Readings.at(t.Read-1).Pivot.Number - 1)
-		t.Readings.forget(t.Read - 1)
+		t.Readings.forget(t.Read - readBack)
 	}
 	for _, l := range t.ledgers() {
 		l.Shown.forget(l.Final - 2) // a point may rest on either of the last two pivots
 	}
 }
 
-// findSegments runs the finder over the changed turns. It returns how many segment ends are final.
-func (t *tier) findSegments(changed int32, d *dialect) (settled int32) {
-	end := t.Turns.end()
-	if changed < t.Finders.end() {
-		t.Finders.cut(changed)
-	}
-	if changed == 0 {
+// findSegments runs the finder over the changed turns. It returns how many segment ends are final,
+// and whether the segments may differ from those announced, or have waited long.
+func (t *tier) findSegments(changed int32) (settled int32, redrawn bool) {
+	n, end := min(changed, t.Finders.end()), t.Turns.end()
+	t.Finders.cut(n)
+	if n == 0 {
 		if end == 0 {
-			return 0
+			return 0, true
 		}
 		f := t.Finders.add()
-		f.Settled = 0
+		*f, n = finder{}, 1
 		f.begin(t, 0, 3)
 	}
 	f := t.Finders.last()
-	for n := t.Finders.end(); n < end && (n < end-1 || n < t.Fixed || d.within || !f.unmoved(t.Turns.last())); n++ {
-		f = t.Finders.repeat()
-		f.read(t, n, d)
+	if f.Pending && n < end {
+		f.Pending = false
+		f.read(t, t.recent(n-1), n-1, false)
 	}
-	if f.Settled == t.Settled && t.Found.end() == t.Settled {
-		return f.Settled // the usual case: no verdict is waiting to become final
+	for ; n < end; n++ {
+		recent, lazily := t.recent(n), n == end-1 && n >= t.Fixed && t.lazy
+		if lazily && f.unmoved(recent, n, &t.dialect.segment) {
+			break
+		}
+		pair := t.Finders.resume(n)
+		f = &pair[1]
+		f.follow(&pair[0])
+		f.read(t, recent, n, lazily)
+	}
+	if f.Settled == t.Settled && t.Found.end() == t.Settled { // the usual case: no verdict is waiting to become final
+		return f.Settled, f.Candidate.Number != t.ShownEnd || f.Start != t.ShownStart ||
+			changed <= max(t.ShownStart, t.ShownEnd) || end-f.Start > segmentStall
 	}
 	t.Found.cut(f.Settled)
 	// The first stroke end that is not final can only move outward, which undoes no verdict.
@@ -162,7 +166,7 @@ func (t *tier) findSegments(changed int32, d *dialect) (settled int32) {
 		firm--
 	}
 	if firm < 0 {
-		return 0
+		return 0, true
 	}
-	return t.Finders.at(min(firm, t.Finders.end()-1)).Settled
+	return t.Finders.at(min(firm, t.Finders.end()-1)).Settled, true
 }

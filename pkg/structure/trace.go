@@ -24,16 +24,18 @@ func (e *Engine) trace(from, f *fractal, outcome Outcome, checks []Check) {
 	e.options.Trace(j)
 }
 
-func (e *Engine) traceMove(end, f *fractal, moves bool) {
-	key := keyEnd
+// traceFractal tells how a fractal stands to the newest end.
+func (e *Engine) traceFractal(f *fractal) {
+	end, key := &e.state.Strokes.End, keyEnd
 	if f.Tip == end.Tip {
 		key = keyTie
 	}
-	e.trace(end, f, MovedEnd, []Check{{Key: key, Passed: moves, Got: f.price(), Need: end.price(), Bar: end.Bar}})
-}
-
-func (e *Engine) traceStroke(start, f, rival *fractal) {
-	e.trace(start, f, AddedStroke, e.dialect.checks(start, f, rival))
+	switch {
+	case f.Side == end.Side:
+		e.trace(end, f, MovedEnd, []Check{{Key: key, Passed: e.dialect.moves(end, f), Got: f.price(), Need: end.price(), Bar: end.Bar}})
+	default:
+		e.trace(end, f, AddedStroke, e.dialect.checks(end, f, &e.state.Strokes.Rival))
+	}
 }
 
 // traceFirst tells of the start that qualified, or else of the nearest that was tried, if any.
@@ -43,13 +45,17 @@ func (e *Engine) traceFirst(start *looseFractal, f *fractal) {
 	case start == nil:
 		e.trace(nil, f, Refused, nil)
 	default:
-		e.traceStroke(&start.Fractal, f, start.rival())
+		e.trace(&start.Fractal, f, AddedStroke, e.dialect.checks(&start.Fractal, f, &start.Rival))
 	}
 }
 
-func (e *Engine) traceRepair(old, repaired, newest *fractal) {
-	beyond := Check{Key: keyRepair, Passed: true, Got: repaired.price(), Need: old.price(), Bar: old.Bar}
-	e.trace(old, repaired, RepairedStart, append([]Check{beyond}, e.dialect.checks(repaired, newest, nil)...))
+func (e *Engine) traceRepair(old *turn, repaired, newest *fractal) {
+	if e.options.Trace == nil {
+		return
+	}
+	beyond := Check{Key: keyRepair, Passed: true, Got: repaired.price(), Need: old.Price, Bar: old.Bar}
+	checks := append([]Check{beyond}, e.dialect.checks(repaired, newest, &fractal{Tip: noTip})...)
+	e.trace(&fractal{Bar: old.Bar, Tip: old.Tip, Side: old.Side}, repaired, RepairedStart, checks)
 }
 
 // checks spells out qualifies.
@@ -66,8 +72,8 @@ func (d *dialect) checks(start, end, rival *fractal) []Check {
 	}
 	forEnd, forStart := d.clearances(start, end)
 	checks = append(checks, clears(end, end.Tip, forEnd, start), clears(start, d.startEdge(start), forStart, end))
-	if rival != nil && d.endExtreme {
-		checks = append(checks, Check{Key: keyEnd, Passed: d.outdoes(end, rival), Got: end.price(), Need: rival.price(), Bar: rival.Bar})
+	if rival.Tip > noTip && d.endExtreme {
+		checks = append(checks, Check{Key: keyEnd, Passed: d.outdoes(end, rival.Tip), Got: end.price(), Need: rival.price(), Bar: rival.Bar})
 	}
 	return checks
 }

@@ -13,8 +13,10 @@ const mostGuards = 4096
 type watch struct {
 	// Guards are the levels that break confirmed points, nearest last.
 	Guards [2][]guard
+	// Exposed holds, for each tier, the price that voids the points on its newest turn.
+	Exposed [tierCount]band
 
-	// limits is the nearest price on each side that a bar may reach without consequence.
+	// limits holds the prices, one a side, short of which a bar has no consequence.
 	limits band
 	// expanded holds the pivots that have expanded on this bar.
 	expanded []expansion
@@ -25,8 +27,8 @@ type expansion struct {
 	zone  band
 }
 
-// unlimited is the band that no bar reaches.
-var unlimited = band{math.Inf(1), math.Inf(1)}
+// far is the price that no bar reaches.
+const far = math.MaxFloat64
 
 // guard is one way in which a point can break.
 type guard struct {
@@ -69,6 +71,7 @@ func (w *watch) insert(point *Event, s side, level float64, why Reason) {
 	for ; at > 0 && list[at-1].Level < level; at-- {
 		list[at] = list[at-1]
 	}
+	w.limits[s&1] = min(w.limits[s&1], level)
 	g := &list[at]
 	g.Level, g.Point, g.Leg, g.Pivot, g.Kind, g.On, g.Reason = level, point.ID, point.Leg, point.Ref, point.Kind, point.On, why
 }
@@ -91,87 +94,93 @@ func (w *watch) release(point *Event) {
 
 // noteExpansion records that a pivot has expanded, to be reported with the bar's other breaks.
 func (e *Engine) noteExpansion(pivot int32, zone *band) {
-	e.state.Watch.expanded = append(e.state.Watch.expanded, expansion{pivot, *zone})
+	w := &e.state.Watch
+	w.expanded = append(w.expanded, expansion{pivot, *zone})
+	w.limits[up] = -far // so that this bar is checked
 }
 
 // expose notes the price that voids the points on a tier's newest turn, which no leg follows yet.
-func (t *tier) expose() {
-	t.Exposed[down], t.Exposed[up] = unlimited[down], unlimited[up]
-	if exposed(t.Points) || exposed(t.Ends) {
-		newest := t.Turns.last()
-		t.Exposed[newest.Side&1] = newest.Tip
-	}
+func (w *watch) expose(t *tier, newest *turn) {
+	s, exposed := newest.Side&1, &w.Exposed[t.On]
+	exposed[s], exposed[s^1], w.limits[s] = newest.Tip, far, min(w.limits[s], newest.Tip)
 }
-
-func exposed(points []livePoint) bool { return len(points) > 0 && !points[len(points)-1].Confirmed }
 
 // refreshLimits finds the prices that the next bars must be compared with.
 func (e *Engine) refreshLimits() {
 	w := &e.state.Watch
-	strokes, segments := &e.state.Tiers[OnStroke].Exposed, &e.state.Tiers[OnSegment].Exposed
-	w.limits[down] = min(strokes[down], segments[down], nearest(w.Guards[down]))
-	w.limits[up] = min(strokes[up], segments[up], nearest(w.Guards[up]))
-	for on := OnSegment2; on <= e.dialect.top; on++ {
-		w.limits.narrow(&e.state.Tiers[on].Exposed)
-	}
-	if len(w.expanded) > 0 {
-		w.limits[up] = math.Inf(-1) // so that this bar is checked
+	w.limits = band{nearest(w.Guards[down]), nearest(w.Guards[up])}
+	for on := range w.Exposed {
+		w.limits.narrow(&w.Exposed[on])
 	}
 }
 
 func nearest(guards []guard) float64 {
 	if len(guards) == 0 {
-		return math.MaxFloat64
+		return far
 	}
 	return guards[len(guards)-1].Level
 }
 
 // checkPrices voids what the open candle has passed, and breaks what the newest bar has. A candle
 // can first pass a low only while it is falling, so its direction need not be asked.
-func (e *Engine) checkPrices(bar, candle *band) {
+// low and high are the bar's edges, facing outward.
+func (e *Engine) checkPrices(low, high float64, candle *band) {
 	w := &e.state.Watch
-	// A bar seldom reaches both limits, so the side it has is found without a branch.
-	s := sideOf(bar[down] < w.limits[down])
-	e.checkSide(bar[s&1], candle[s&1], s)
-	if s == down && bar[up] >= w.limits[up] {
-		e.checkSide(bar[up], candle[up], up)
+	if low >= w.limits[down] {
+		e.checkSide(low, candle[down], down)
 	}
-	for i := range w.expanded {
-		e.breakExpanded(&w.expanded[i])
+	if high >= w.limits[up] {
+		e.checkSide(high, candle[up], up)
 	}
-	w.expanded = w.expanded[:0]
-	e.refreshLimits()
+	if len(w.expanded) > 0 {
+		for i := range w.expanded {
+			e.breakExpanded(&w.expanded[i])
+		}
+		w.expanded = w.expanded[:0]
+	}
 }
 
 func (e *Engine) checkSide(bar, candle float64, s side) {
-	tiers := e.state.Tiers[:e.dialect.top+1]
-	for on := range tiers {
-		if t := &tiers[on]; candle > t.Exposed[s&1] {
-			e.voidExposed(t.Points)
-			e.voidExposed(t.Ends)
-			t.Exposed = unlimited
+	w, limit := &e.state.Watch, far
+	for on := range w.Exposed[:e.dialect.top+1] {
+		if exposed := &w.Exposed[on][s&1]; candle > *exposed {
+			*exposed = far
+			e.voidExposed(&e.state.Tiers[on])
+		} else {
+			limit = min(limit, *exposed)
 		}
 	}
-	if bar >= nearest(e.state.Watch.Guards[s&1]) {
-		e.breakPassed(bar, s)
+	guarded := nearest(w.Guards[s&1])
+	if bar >= guarded {
+		guarded = e.breakPassed(bar, s)
+	}
+	w.limits[s&1] = min(limit, guarded)
+}
+
+// voidExposed withdraws the points and ends that no leg follows.
+func (e *Engine) voidExposed(t *tier) {
+	for i := len(t.Points) - 1; i >= 0 && !t.Points[i].Confirmed; i-- {
+		if shown := &t.Points[i].Event; shown.ID != 0 {
+			e.emit(shown, Void).Reason = Exceeded
+			shown.ID = 0
+		}
+	}
+	if last := len(t.Ends) - 1; last >= 0 && !t.Ends[last].Confirmed {
+		e.withdraw(&t.Ends[last].Event, Exceeded)
 	}
 }
 
-func (e *Engine) voidExposed(points []livePoint) {
-	for i := len(points) - 1; i >= 0 && !points[i].Confirmed; i-- {
-		e.withdraw(&points[i].Event, Exceeded)
-	}
-}
-
-func (e *Engine) breakPassed(reach float64, s side) {
+// breakPassed breaks the points whose guards a bar has reached, and returns the nearest level that is left.
+func (e *Engine) breakPassed(reach float64, s side) float64 {
 	list := e.state.Watch.Guards[s&1]
 	for i := len(list) - 1; i >= 0 && list[i].Level <= reach; i-- {
-		if g := &list[i]; reach > g.Level || g.Reason == ZoneReentered && e.dialect.pivots[g.On].touching {
+		if g := &list[i]; reach > g.Level || g.Reason == ZoneReentered && e.rules.Pivot.Touching {
 			e.emitBreak(g, g.Reason)
 			list = remove(list, i)
 		}
 	}
-	e.state.Watch.Guards[s&1] = list
+	e.state.Watch.Guards[s&1] = e.state.Watch.Guards[s&1][:len(list)]
+	return nearest(list)
 }
 
 // breakExpanded breaks the third-class point of a pivot, if its zone still holds.

@@ -25,22 +25,26 @@ func (w *window[T]) add() *T {
 	return extend(&w.Items)
 }
 
-// repeat appends a copy of the last item.
-func (w *window[T]) repeat() *T {
-	next := extend(&w.Items)
-	*next = w.Items[len(w.Items)-2]
-	return next
+// resume makes the item with this number the last, and returns it with the one before. The caller
+// must overwrite its old contents.
+func (w *window[T]) resume(number int32) *[2]T {
+	at := int(number - w.Base)
+	if at == cap(w.Items) {
+		w.Items = append(w.Items, *new(T))
+	}
+	w.Items = w.Items[:at+1]
+	return (*[2]T)(w.Items[at-1 : at+1 : at+1])
 }
 
 // extend lengthens a list by one item and returns it, without the cost of clearing it.
 func extend[T any](list *[]T) *T {
-	n := len(*list)
-	if n < cap(*list) {
-		*list = (*list)[:n+1]
-	} else {
-		*list = append(*list, *new(T))
+	for {
+		if items, n := *list, len(*list); n < cap(items) {
+			*list = (*list)[:n+1]
+			return &items[:n+1][n]
+		}
+		*list = append(*list, *new(T))[:len(*list)]
 	}
-	return &(*list)[n]
 }
 
 // forget lets the items before this number go. It waits until copying the rest is cheap by comparison.

@@ -1,0 +1,51 @@
+package structure
+
+// Push takes in one closed bar and returns its events. The slice is valid until the next Push.
+func (e *Engine) Push(b Bar) []Event {
+	e.events = e.events[:0]
+	c, m, areas := &e.state.Candle, &e.state.Gauge.MACD, &e.state.Gauge.Total.Force
+	// Prices that are not negative order as their bits do, and integers can be chosen between without a branch.
+	high, low, barHigh, barLow := bitsOf(c.Range[up]), bitsOf(c.Range[down])^signBit, bitsOf(b.High), bitsOf(b.Low)
+	if !e.plain || c.Number < plainCandles || low|barLow < 0 {
+		e.step(b)
+		return e.events
+	}
+	// The rest is step under the plain rules. It is one function, since a call costs as much as a part of it.
+	now := e.state.Bars
+	e.now, e.state.Bars = now, now+1
+
+	fast, slow := smooth(m.Fast, b.Close, m.Weights[0]), smooth(m.Slow, b.Close, m.Weights[1])
+	dea := smooth(m.DEA, fast-slow, m.Weights[2])
+	m.Fast, m.Slow, m.DEA = fast, slow, dea
+	areas[down], areas[up] = addArea(areas[down], areas[up], fast-slow-dea)
+
+	// Each of these is a truth value, held in its sign bit.
+	higher, raised := high-barHigh, low-barLow
+	above, notBelow := higher&raised, (higher-1)|(raised-1)
+	wasRising := -int64(c.Side)
+	rising := (wasRising | above) & notBelow
+	if higher^rising >= 0 {
+		high = barHigh
+	}
+	if raised^rising >= 0 {
+		low = barLow
+	}
+	if rising^wasRising < 0 {
+		f, s := &e.fractal, c.Side&1
+		f.Tip, f.Base, f.Side, f.Bar, f.Candle = c.Range[s], -c.Range[s^1], s, c.Extreme, c.Number
+		f.Mark.Force = c.Mark.Force
+		c.Range[up], c.Range[down], c.Side, c.Number, c.Extreme = b.High, -b.Low, s^1, c.Number+1, now
+		c.Mark.Force[down], c.Mark.Force[up] = areas[down], areas[up]
+		e.judge(f)
+	} else {
+		c.Range[up], c.Range[down] = priceOf(high), priceOf(low^signBit)
+		c.Number += int32(^uint64(above^notBelow) >> 63)
+		leads, mark := (higher&rising|-raised&^rising)>>63, &c.Mark.Force
+		c.Extreme = chooseInt(leads, now, c.Extreme)
+		mark[down], mark[up] = choose(leads, areas[down], mark[down]), choose(leads, areas[up], mark[up])
+	}
+	if limits := &e.state.Watch.limits; -b.Low >= limits[down] || b.High >= limits[up] {
+		e.checkPrices(-b.Low, b.High, &c.Range)
+	}
+	return e.events
+}
