@@ -120,6 +120,9 @@ func SameSymbol(a, b string) bool {
 	return codeA == codeB && (exchangeA == exchangeB || exchangeA == "" || exchangeB == "")
 }
 
+// IsStockCode reports whether a symbol is an A-share code with its exchange, which no file is named by chance.
+func IsStockCode(symbol string) bool { return stockCode.MatchString(symbol) }
+
 // SymbolCode returns what all the spellings that [SameSymbol] joins have in common, as a key for a map.
 func SymbolCode(symbol string) string {
 	code, _ := splitSymbol(symbol)

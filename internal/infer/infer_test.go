@@ -102,9 +102,9 @@ func TestBadEvidenceIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                           "drawn.csv is empty",
 		"time\n2010-01-05\n":         "at least two",
-		"time\n2010-01-05\nsoon\n":   `drawn.csv:3: "soon"`,
-		"time\n1999-01-05\n":         "drawn.csv:2: no bar is stamped 1999-01-05",
-		"time,kind\n2010-01-05,b1\n": `drawn.csv:2: "b1" is not a kind of point`,
+		"time\n2010-01-05\nsoon\n":   `drawn.csv, line 3: "soon"`,
+		"time\n1999-01-05\n":         "drawn.csv, line 2: no bar is stamped 1999-01-05",
+		"time,kind\n2010-01-05,b1\n": `drawn.csv, line 2: "b1" is not a kind of point`,
 	} {
 		if _, err := ReadEvidence(structure.LayerPoint, write(t, text), level); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"syscall"
 )
 
 // Lang is a language that messages can be shown in. The zero value is English.
@@ -81,6 +82,9 @@ func (l Lang) Of(v any) string {
 		if l == Chinese && errors.Unwrap(v) == nil {
 			if errors.Is(v, fs.ErrNotExist) {
 				return l.Sprintf("no such file or directory")
+			}
+			if errors.Is(v, syscall.ENOTDIR) {
+				return l.Sprintf("not a directory")
 			}
 			if errors.Is(v, fs.ErrPermission) {
 				return l.Sprintf("permission denied")

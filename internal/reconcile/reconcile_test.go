@@ -102,12 +102,12 @@ func TestThePeriodStartsFlat(t *testing.T) {
 func TestBadFillsAreRefused(t *testing.T) {
 	for rows, want := range map[string]string{
 		"":                         "has no fills",
-		"2024-01-03,hold,1,100\n":  `:2: the side "hold"`,
-		"2024-01-03,buy,x,100\n":   `:2: quantity is "x"`,
-		"2024-01-03,buy,1,NaN\n":   `:2: price is "NaN"`,
-		"2024-01-03,buy,0,100\n":   ":2: a fill needs",
-		"yesterday,buy,1,100\n":    ":2: \"yesterday\" is not a time",
-		",buy,1,100\n":             ":2: the fill has no time",
+		"2024-01-03,hold,1,100\n":  `, line 2: the side "hold"`,
+		"2024-01-03,buy,x,100\n":   `, line 2: quantity is "x"`,
+		"2024-01-03,buy,1,NaN\n":   `, line 2: price is "NaN"`,
+		"2024-01-03,buy,0,100\n":   ", line 2: a fill needs",
+		"yesterday,buy,1,100\n":    ", line 2: \"yesterday\" is not a time",
+		",buy,1,100\n":             ", line 2: the fill has no time",
 		"2030-01-03,buy,100,100\n": "falls within the bars",
 	} {
 		if _, err := byHand(t, "time,side,quantity,price\n"+rows, Input{}); err == nil || !strings.Contains(err.Error(), want) {

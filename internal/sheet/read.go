@@ -88,7 +88,7 @@ func Read(file string, columns []Column, use func(Row) error) error {
 	for {
 		row.cells, err = reader.Read()
 		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-			return msg.Errorf("%s:%d: a quotation mark is out of place", file, syntax.StartLine)
+			return msg.Errorf("%s, line %d: a quotation mark is out of place", file, syntax.StartLine)
 		}
 		switch {
 		case errors.Is(err, io.EOF) && row.index == nil:
@@ -107,7 +107,7 @@ func Read(file string, columns []Column, use func(Row) error) error {
 		}
 		if err != nil {
 			line, _ := reader.FieldPos(0)
-			return msg.Errorf("%s:%d: %w", file, line, err)
+			return msg.Errorf("%s, line %d: %w", file, line, err)
 		}
 	}
 }

@@ -96,6 +96,9 @@ func parseYAML(source string, before int, b *budget) (*Node, error) {
 	return c.convert(&documents[0], 0)
 }
 
+// gluedKey matches a key whose colon is full-width, or has no space after it.
+var gluedKey = regexp.MustCompile(`^\s*[a-z_.]+(：|:[^\s/\\])`)
+
 func (c *converter) syntaxError(err error) error {
 	fault, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
@@ -104,6 +107,9 @@ func (c *converter) syntaxError(err error) error {
 	at := min(max(fault.Mark.Line, 1), len(c.lines))
 	if from := fault.ContextMark.Line; from > 0 && from < at && (strings.TrimSpace(c.lines[at-1]) == "" || strings.Contains(fault.ContextMsg, "simple key")) {
 		at = from // what was opened there was never finished
+	}
+	if at > 1 && !gluedKey.MatchString(c.lines[at-1]) && gluedKey.MatchString(c.lines[at-2]) {
+		at-- // YAML took that line for plain text, and met the fault on the next
 	}
 	line := strings.TrimSpace(c.lines[at-1])
 	switch {
@@ -117,6 +123,8 @@ func (c *converter) syntaxError(err error) error {
 		return Errorf(c.before+at, "in double quotes a backslash starts an escape, which spoils %.80s; use single quotes, or forward slashes", line)
 	case strings.Contains(line, "："):
 		return Errorf(c.before+at, "%.60q has a full-width colon; write \":\" and a space", line)
+	case gluedKey.MatchString(line):
+		return Errorf(c.before+at, "%.60q needs a space after its colon", line)
 	}
 	return Errorf(c.before+at, "%.60q is not valid YAML (%s); check the indentation and brackets, and quote a value that has \": \" in it", line, fault.Message)
 }

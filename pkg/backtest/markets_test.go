@@ -153,7 +153,7 @@ func TestPeriodFiles(t *testing.T) {
 	same(t, "periods", found, map[string]periods{"sh600000": {{2, 3}, {31, math.MaxInt32}}})
 	for text, want := range map[string]string{
 		"symbol,from\n":                           "to",
-		"symbol,from,to\n\n600000,soon,\n":        `periods.csv:3: "soon" is not a date`,
+		"symbol,from,to\n\n600000,soon,\n":        `periods.csv, line 3: "soon" is not a date`,
 		"symbol,from,to\n1,2020-01-01,\n":         "leading zeros",
 		"symbol,from,to\na,2021-01-01,20200101\n": "swap the dates",
 	} {

@@ -354,12 +354,12 @@ func TestReadSignals(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"":                                     "is empty",
-		"2024-01-02,buy\n":                     ":1: there is no time column",
+		"2024-01-02,buy\n":                     ", line 1: there is no time column",
 		"time,action,targte\n":                 "did you mean target?",
-		"time,action\n\n2024-01-09,buy\n":      ":3: 2024-01-09 matches no bar: the bars run from 2024-01-01 to 2024-01-04",
+		"time,action\n\n2024-01-09,buy\n":      ", line 3: 2024-01-09 matches no bar: the bars run from 2024-01-01 to 2024-01-04",
 		"time,action\n2024-01-02 10:00,buy\n":  "the nearest are 2024-01-02 and 2024-01-03",
 		"time,action\nsoon,buy\n":              `"soon" is not a time`,
-		"time,action\n2024-01-02,hold\n":       `:2: the action "hold"`,
+		"time,action\n2024-01-02,hold\n":       `, line 2: the action "hold"`,
 		"time,action,stop\n2024-01-02,buy,9,5": "4 values and the header 3",
 		"time,action,stop\n2024-01-02,buy,0":   "not a price above zero",
 		"time,action,stop\n2024-01-02,buy,5%":  `stop is "5%"`,

@@ -183,7 +183,7 @@ func checkPrices(s *data.Series) error {
 		}
 		if err := checkBar(s.Low[i], s.High[i], s.FactorAt(i), funding); err != nil {
 			if line := s.Line(i); line > 0 {
-				return msg.Errorf("%s:%d: the bar of %s: %w", s.File, line, s.FormatTime(s.Time[i]), err)
+				return msg.Errorf("%s, line %d: the bar of %s: %w", s.File, line, s.FormatTime(s.Time[i]), err)
 			}
 			return msg.Errorf("bar %d, of %s: %w", i, s.FormatTime(s.Time[i]), err)
 		}

@@ -68,7 +68,7 @@ func (f *SignalFile) For(s *data.Series) ([]Signal, error) {
 		}
 		signal, err := readSignal(row, s)
 		if err != nil {
-			return nil, msg.Errorf("%s:%d: %w", f.path, row.Line, err)
+			return nil, msg.Errorf("%s, line %d: %w", f.path, row.Line, err)
 		}
 		signals = append(signals, signal)
 	}

@@ -270,7 +270,7 @@ func cleanPieces(path string, pieces []*barfile.Table, o Options) (*Series, erro
 	if err := c.clean(); err != nil {
 		return nil, err
 	}
-	if t.SymbolStated && o.Symbol != "" && !barfile.SameSymbol(t.Symbol, o.Symbol) {
+	if (t.SymbolStated || barfile.IsStockCode(t.Symbol)) && o.Symbol != "" && !barfile.SameSymbol(t.Symbol, o.Symbol) {
 		c.series.addFinding(KindLayout, Warning, msg.New("market.symbol is %s, and was followed, but the file says that it holds %s", o.Symbol, t.Symbol))
 	}
 	return c.series, nil
