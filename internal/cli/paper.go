@@ -101,7 +101,7 @@ func (a *app) paper(ctx context.Context, f *paperFlags) (err error) {
 		}{status, fills})
 	}
 	a.note(msg.New("Stopped at %s, after %s bars and %s trades, with equity %s and a position of %s. The same command goes on from here; \"chanlun reconcile --journal %s\" compares it with the backtest.",
-		status.LastTime, figure.Count(status.Bars), figure.Count(status.Trades), paper.Money(status.Equity), figure.Group(status.Position.String()), shellWord(c.Dir)))
+		status.LastTime, figure.Count(status.Bars), figure.Count(status.Trades), money(status.Equity), figure.Group(status.Position.String()), shellWord(c.Dir)))
 	if isTerminal(a.stdout) {
 		return nil
 	}
@@ -114,7 +114,7 @@ func (a *app) paper(ctx context.Context, f *paperFlags) (err error) {
 // journalOut returns where a journal's lines go: as they are to a program, and as sentences to a terminal.
 func (a *app) journalOut() io.Writer {
 	if isTerminal(a.stdout) {
-		return &paper.Narrator{Out: a.stdout, Lang: a.lang}
+		return &narrator{out: a.stdout, lang: a.lang}
 	}
 	return a.stdout
 }

@@ -49,7 +49,7 @@ func (a *app) statusOutline(s *paper.Status, dir string, running bool) *outline.
 	account.Text(a.tr("Orders go to %v. Bars so far: %s, the last of %s.", s.Venue(), figure.Count(s.Bars), s.LastTime))
 	price := func(p float64) string { return exact.FromFloat(p).String() }
 	account.Table(a.tr("Equity"), a.tr("Cash"), a.tr("Realised"), a.tr("Unrealised"), a.tr("Trades")).
-		Add(paper.Money(s.Equity), paper.Money(s.Cash), paper.Money(s.Realised), paper.Money(s.Unrealised), figure.Count(s.Trades))
+		Add(money(s.Equity), money(s.Cash), money(s.Realised), money(s.Unrealised), figure.Count(s.Trades))
 
 	position := doc.Section("position", a.tr("Position"))
 	if position.Text(a.tr("Held: %s.", figure.Group(s.Position.String()))); s.EntryTime != "" {

@@ -21,7 +21,8 @@ type history struct {
 	first, last int32
 	near        structure.Chart // candles, fractals, strokes and the pivots on them
 	judgements  []structure.Judgement
-	lives       []life // of the objects that ever touched those bars, in the order they were first kept
+	trials      map[int32]structure.SegmentJudgement // the newest of each stroke end that was tried as a segment's
+	lives       []life                               // of the objects that ever touched those bars, in the order they were first kept
 	breaks      []structure.Event
 	standing    []structure.Event                    // the points on strokes near those bars
 	newest      map[structure.Layer]*structure.Event // the stroke and the segment that end last, after the last bar
@@ -38,7 +39,7 @@ func record(rules structure.Rules, level *draw.Level, first, last int32) (*histo
 	if err := level.Check(rules); err != nil {
 		return nil, err
 	}
-	h := &history{first: first, last: last, newest: map[structure.Layer]*structure.Event{}}
+	h := &history{first: first, last: last, newest: map[structure.Layer]*structure.Event{}, trials: map[int32]structure.SegmentJudgement{}}
 	open := map[objectKey]life{}
 	options := structure.Options{Candles: true, Trace: func(j structure.Judgement) {
 		if h.isNear(j.At, j.At) {
@@ -46,6 +47,11 @@ func record(rules structure.Rules, level *draw.Level, first, last int32) (*histo
 			h.judgements = append(h.judgements, j)
 		}
 	}}
+	options.TraceSegments = func(j structure.SegmentJudgement) {
+		if h.isNear(j.At, j.At) {
+			h.trials[j.At] = j
+		}
+	}
 	err := level.Run(rules, options, func(events ...structure.Event) {
 		for _, e := range events {
 			switch key := (objectKey{e.Layer, e.ID}); e.Layer {

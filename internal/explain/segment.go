@@ -11,11 +11,10 @@ import (
 const featuresShown = 3
 
 func (x *explainer) segments() {
-	end, first := x.end(), len(x.notes)
+	end := x.end()
 	over := x.legAt(structure.LayerSegment, structure.OnSegment, end)
 	x.features(over)
 	if over != nil && over.To == end {
-		x.cite(&x.notes[first], "segment")
 		return
 	}
 	for _, l := range x.livesOf(structure.LayerSegment) {
@@ -64,5 +63,40 @@ func (x *explainer) features(over *structure.Event) {
 			text = msg.New("before: %s", x.level.Describe(s))
 		}
 		x.add("feature", text, s.From, s.To)
+	}
+	x.trial(&strokes[at].Event, over != nil && over.To == strokes[at].To, at == len(strokes)-1)
+}
+
+// trial tells how the engine judged a stroke's end as a segment's. ends is whether one is drawn there.
+func (x *explainer) trial(stroke *structure.Event, ends, newest bool) {
+	const layer = structure.LayerSegment
+	j, tried := x.trials[stroke.To]
+	if !tried || !ends && (j.Outcome == structure.Settled || j.Outcome == structure.Escaped) { // that was of strokes since redrawn
+		if newest {
+			x.say(layer, "untried", msg.New("It cannot be tried as a segment's end until a stroke has left it."))
+		} else if !ends {
+			x.cite(x.say(layer, "no-candidate", msg.New("It was no candidate for a segment's end: it came too soon after the start, or was not the segment's extreme, or an earlier candidate was still being tried.")), "segment.lesser", "segment.next_end")
+		}
+		return
+	}
+	by := x.level.Stamp(j.By)
+	text := map[structure.SegmentOutcome]msg.Text{
+		structure.AwaitsThird:  msg.New("It is a candidate for the segment's end, and waits for a later feature to pass %s.", x.price(j.Low)),
+		structure.AwaitsSecond: msg.New("It is a candidate for the segment's end. Its features make a fractal, and the second feature sequence has yet to show one."),
+		structure.Cancelled:    msg.New("It was a candidate for the segment's end, until the stroke that ended on %s took its place.", by),
+		structure.Settled:      msg.New("The stroke that ended on %s settled it as the segment's end.", by),
+		structure.Escaped:      msg.New("By %s price had left the segment's start behind, so the segment was ended at its best extreme.", by),
+	}[j.Outcome]
+	x.say(layer, j.Outcome.String(), text, j.At, j.By)
+	switch {
+	case !j.Tested:
+	case j.Gap:
+		x.cite(x.add("gap", msg.New("Case 2: a gap lies between the merged feature before it, which reaches %s, and the one after it, which goes to %s. So the second feature sequence must show a fractal too.",
+			x.price(j.Before), x.price(j.Floor))), "segment.gap", "segment.merge", "segment.second_fractal")
+	case j.Lesser:
+		x.cite(x.add("lesser", msg.New("Case 1, since it is not the segment's extreme: a later feature need only pass %s, the end of the merged feature after it.", x.price(j.Low))), "segment.lesser", "segment.rebound")
+	default:
+		x.cite(x.add("no-gap", msg.New("Case 1: no gap counts between the merged feature before it, which reaches %s, and the one after it, which goes to %s. A later feature need only pass %s.",
+			x.price(j.Before), x.price(j.Floor), x.price(j.Low))), "segment.gap", "segment.merge", "segment.rebound")
 	}
 }

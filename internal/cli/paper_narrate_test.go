@@ -1,4 +1,4 @@
-package paper
+package cli
 
 import (
 	"strings"
@@ -25,9 +25,11 @@ func TestLinesBecomeSentencesHoweverTheyAreCut(t *testing.T) {
 2024-01-08  平仓（止损），净盈亏 -1,234.50。
 `
 	var out strings.Builder
-	n := &Narrator{Out: &out, Lang: msg.Chinese}
+	n := &narrator{out: &out, lang: msg.Chinese}
 	for i := 0; i < len(lines); i += 50 {
-		must(n.Write([]byte(lines[i:min(i+50, len(lines))])))(t)
+		if _, err := n.Write([]byte(lines[i:min(i+50, len(lines))])); err != nil {
+			t.Fatal(err)
+		}
 	}
 	if out.String() != want {
 		t.Errorf("got:\n%s\nwant:\n%s", &out, want)
@@ -35,10 +37,14 @@ func TestLinesBecomeSentencesHoweverTheyAreCut(t *testing.T) {
 }
 
 func TestEveryFillOfARealRunIsNarrated(t *testing.T) {
-	lines := must(trade(t, scratch(t, swings(t, "strategy.stop=3%")), walk(t, 200), false))(t)
+	dir := t.TempDir()
+	outputIn(t, dir, "init")
+	outputIn(t, dir, "data", "synth", "--bars", "1500", "--market", "cn-stock", "-o", "bars.csv")
+	lines := outputIn(t, dir, "paper", "--data", "bars.csv")
 	var out strings.Builder
-	must((&Narrator{Out: &out, Lang: msg.English}).Write([]byte(lines)))(t)
-	if got, want := strings.Count(out.String(), "FILLED"), len(linesOf(t, lines, EventFill)); got != want || want == 0 || strings.Contains(out.String(), "%!") {
-		t.Errorf("%d of %d fills in:\n%s", got, want, &out)
+	_, err := (&narrator{out: &out, lang: msg.English}).Write(lines)
+	got, want := strings.Count(out.String(), "FILLED"), strings.Count(string(lines), `"event":"fill"`)
+	if err != nil || got != want || want == 0 || strings.Contains(out.String(), "%!") {
+		t.Errorf("%d of %d fills (%v) in:\n%s", got, want, err, &out)
 	}
 }

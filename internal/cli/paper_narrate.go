@@ -1,4 +1,4 @@
-package paper
+package cli
 
 import (
 	"bytes"
@@ -8,24 +8,25 @@ import (
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/listing"
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/paper"
 	"github.com/chanlun-go/chanlun/internal/sections"
 	"github.com/chanlun-go/chanlun/internal/table"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
-// Narrator turns a trader's JSON lines into sentences, for a person who is watching. It leaves out
+// narrator turns a trader's JSON lines into sentences, for a person who is watching. It leaves out
 // previews and the routine steps of an order, and alarms, which go to standard error.
-type Narrator struct {
-	Out  io.Writer
-	Lang msg.Lang
+type narrator struct {
+	out  io.Writer
+	lang msg.Lang
 
 	rest []byte // the start of a line whose end has not been written
 }
 
 // told is the fields of any line that a sentence needs.
 type told struct {
-	head
+	Event, Time                                                                                 string
 	Symbol, Period, Action, Kind, Level, Withheld, Side, State, Cause, Trigger, Threshold, Text string
 	Order                                                                                       int
 	Quantity, Price, Fees, Net, Cash                                                            exact.Decimal
@@ -35,7 +36,7 @@ type told struct {
 	InForce                                                                                     bool            `json:"in_force"`
 }
 
-func (n *Narrator) Write(p []byte) (int, error) {
+func (n *narrator) Write(p []byte) (int, error) {
 	var out bytes.Buffer
 	for n.rest = append(n.rest, p...); ; {
 		line, rest, whole := bytes.Cut(n.rest, []byte("\n"))
@@ -47,36 +48,36 @@ func (n *Narrator) Write(p []byte) (int, error) {
 			return 0, err
 		}
 		if text, worth := l.sentence(); worth {
-			out.WriteString(l.Time + "  " + table.Plain(n.Lang.Of(text)) + "\n")
+			out.WriteString(l.Time + "  " + table.Plain(n.lang.Of(text)) + "\n")
 		}
 		n.rest = rest
 	}
-	_, err := n.Out.Write(out.Bytes())
+	_, err := n.out.Write(out.Bytes())
 	return len(p), err
 }
 
 func (l *told) sentence() (_ msg.Text, worth bool) {
 	switch l.Event {
-	case EventStart:
+	case paper.EventStart:
 		return msg.New("Started on %s, with %s bars.", l.Symbol, l.Period), true
-	case EventSignal:
-		return l.signal(), l.Withheld != warmUp
-	case EventOrder:
+	case paper.EventSignal:
+		return l.signal(), l.Withheld != "warm-up"
+	case paper.EventOrder:
 		return l.order()
-	case EventFill:
-		return msg.New("FILLED order %d: %v %s at %s, with fees of %s.", l.Order, sections.Name(l.Side), figure.Group(l.Quantity.String()), l.Price, Money(l.Fees)), true
-	case EventTrade:
-		return msg.New("Trade closed (%v), for a net of %s.", l.Exit.Describe(), Money(l.Net)), true
-	case EventTransfer:
-		return msg.New("Adjustment (%v): quantity %s, cash %s, fees %s.", sections.Name(l.Cause), figure.Group(l.Quantity.String()), Money(l.Cash), Money(l.Fees)), true
-	case EventControl:
+	case paper.EventFill:
+		return msg.New("FILLED order %d: %v %s at %s, with fees of %s.", l.Order, sections.Name(l.Side), figure.Group(l.Quantity.String()), l.Price, money(l.Fees)), true
+	case paper.EventTrade:
+		return msg.New("Trade closed (%v), for a net of %s.", l.Exit.Describe(), money(l.Net)), true
+	case paper.EventTransfer:
+		return msg.New("Adjustment (%v): quantity %s, cash %s, fees %s.", sections.Name(l.Cause), figure.Group(l.Quantity.String()), money(l.Cash), money(l.Fees)), true
+	case paper.EventControl:
 		if l.InForce {
 			return msg.New("Risk control fired: %v of %s, so %v.", sections.Name(l.Trigger), l.Threshold, sections.Name(l.Action)), true
 		}
 		return msg.New("Risk control ended: %v.", sections.Name(l.Trigger)), true
-	case EventHalt:
+	case paper.EventHalt:
 		return msg.New("HALTED: %s.", l.Text), true
-	case EventResume:
+	case paper.EventResume:
 		return msg.New("The halt was cleared."), true
 	}
 	return msg.Text{}, false
@@ -111,8 +112,8 @@ func (l *told) order() (_ msg.Text, worth bool) {
 	return msg.New("Order %d was not filled in full: %v.", l.Order, reason.Describe()), true
 }
 
-// Money prints an amount to the cent, or in full if it is under one.
-func Money(d exact.Decimal) string {
+// money prints an amount to the cent, or in full if it is under one.
+func money(d exact.Decimal) string {
 	if x := d.Float64(); x != 0 && -1 < x && x < 1 && !d.Big().Equal(d.Big().Round(2)) {
 		return d.String()
 	}
