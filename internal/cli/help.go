@@ -12,6 +12,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/internal/table"
 )
 
 // tr returns a message in the run's language.
@@ -83,7 +84,22 @@ func (a *app) flagUsages(cmd *cobra.Command, flags *pflag.FlagSet) string {
 			taken.AddFlag(f)
 		}
 	})
-	return statedDefault.ReplaceAllString(taken.FlagUsages(), a.tr(" (default: %s)", "${1}"))
+	return realign(statedDefault.ReplaceAllString(taken.FlagUsages(), a.tr(" (default: %s)", "${1}")))
+}
+
+var flagLine = regexp.MustCompile(`(?m)^( *\S.*?) {3,}(.*)$`)
+
+// realign lines up the descriptions by their width on screen. pflag counts bytes, which is wrong for Chinese.
+func realign(usages string) string {
+	lines, widest := flagLine.FindAllStringSubmatch(usages, -1), 0
+	for _, line := range lines {
+		widest = max(widest, table.Width(line[1]))
+	}
+	var out strings.Builder
+	for _, line := range lines {
+		out.WriteString(line[1] + strings.Repeat(" ", widest+3-table.Width(line[1])) + line[2] + "\n")
+	}
+	return out.String()
 }
 
 func knownSubcommand(cmd *cobra.Command, args []string) error {

@@ -168,7 +168,8 @@ func (e Evidence) dataNeeded() (steps []msg.Text) {
 	if toConfirm := math.Pow((z95+stats.ExpectedMax(e.Trials))/sharpe, 2) / years; sharpe > 0 && toConfirm > 1 && toConfirm < 100 {
 		steps = append(steps, msg.New("If the timing Sharpe stays at %.2f, confirming it takes %s.", sharpe, e.moreData(toConfirm)))
 	}
-	if toRuleOut := math.Pow((e.TimingSharpe.High-sharpe)/(worthwhileSharpe-sharpe), 2); sharpe < worthwhileSharpe && toRuleOut < 100 {
+	narrower := (e.TimingSharpe.High - sharpe) / (worthwhileSharpe - sharpe)
+	if toRuleOut := narrower * narrower; sharpe < worthwhileSharpe && toRuleOut < 100 {
 		steps = append(steps, msg.New("If the timing Sharpe stays at %.2f, ruling out an edge takes %s.", sharpe, e.moreData(toRuleOut)))
 	}
 	if e.HeldOutReturn <= 0 {
