@@ -5,6 +5,7 @@ import (
 	"encoding"
 	"slices"
 
+	"github.com/chanlun-go/chanlun/internal/journal"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/snapshot"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
@@ -186,6 +187,18 @@ func (b *book) take(s step) (err error) {
 	return err
 }
 
+// replay takes the steps since a checkpoint, with a bar for each doBegin.
+func (b *book) replay(bars []journal.Bar, steps []step) (err error) {
+	for i := 0; i < len(steps) && err == nil; i++ {
+		if steps[i].Do == doBegin && len(bars) > 0 {
+			err, bars = b.begin(bars[0].Bar, steps[i].Late), bars[1:]
+		} else {
+			err = b.take(steps[i])
+		}
+	}
+	return err
+}
+
 // say gives a line the bar that it is about, and passes it on.
 func (b *book) say(l line) {
 	if h := l.heading(); b.emit != nil {
@@ -226,6 +239,18 @@ func (b *book) restore(sealed []byte) error {
 	for i, part := range b.parts() {
 		err = cmp.Or(err, part.UnmarshalBinary(saved.Parts[i]))
 	}
-	b.bookState = saved.Book
+	if b.bookState = saved.Book; err == nil && !b.agreesWithAccount() {
+		return snapshot.Unsound("paper")
+	}
 	return err
+}
+
+// agreesWithAccount reports whether b has each order that its account has open, with the same fills.
+func (b *book) agreesWithAccount() bool {
+	status := b.account.Status()
+	return b.Bars == status.Bars && !slices.ContainsFunc(b.Orders, func(o *order) bool { return o.Applied < 0 }) &&
+		!slices.ContainsFunc(status.Orders, func(own backtest.Order) bool {
+			o := b.order(own.ID)
+			return o == nil || o.Latest.Filled != own.Filled
+		})
 }

@@ -21,6 +21,7 @@ const (
 	inCheckpoint
 	inSteps
 	inBars
+	inFills
 	inFile
 	journalParts
 )
@@ -30,15 +31,15 @@ func FuzzJournal(f *testing.F) {
 	for part := range byte(2 * journalParts) {
 		f.Add(part/2, part%2 == 0, []byte{part, 0, 2, 1})
 	}
-	const checkpointed, crashed = 60, 90
+	const checkpointed, crashed = 30, 45
 	files := map[bool][]byte{}
 	f.Fuzz(func(t *testing.T, part byte, brokered bool, edits []byte) {
-		c, lines := scratch(t, swings(t, "strategy.stop=3%")), walk(t, 130)
+		c, lines := scratch(t, swings(t, "strategy.stop=3%")), walk(t, 55)
 		if brokered {
 			c = through(t, c, nil)
 		}
 		path := filepath.Join(c.Dir, journal.FileName)
-		if files[brokered] == nil || brokered { // a broker must have seen the same past
+		if files[brokered] == nil { // otherwise the broker is new, and disagrees with the journal
 			must(trade(t, c, lines[:checkpointed], false))(t)
 			must(trade(t, c, lines[:crashed], true))(t)
 			files[brokered] = must(os.ReadFile(path))(t)
@@ -73,6 +74,12 @@ func spoilJournal(t *testing.T, dir string, part byte, edits []byte) {
 		steps := must((&Trader{journal: j, book: &book{header: &Header{}}}).readSteps(0))(t)
 		must(db.Exec("DELETE FROM steps"))(t)
 		batch.Steps = spoilJSON[[]step](t, must(json.Marshal(steps))(t), edits)
+	case inFills:
+		fills := must(decodeAll[Fill](j, EventFill))(t)
+		snapshottest.Edit(&fills[0], edits)
+		if line, err := json.Marshal(&fills[0]); err == nil {
+			batch.Events = []journal.Event{{Seq: 1000, Kind: EventFill, Line: line}}
+		}
 	case inBars:
 		batch.Bars = must(j.Bars(math.MinInt64, -1))(t)
 		must(db.Exec("DELETE FROM bars"))(t)
@@ -92,7 +99,9 @@ func spoilJSON[T any](t *testing.T, text, edits []byte) []byte {
 // useJournal does what each command does. Any may fail, but none may panic.
 func useJournal(t *testing.T, c Config, lines []string) {
 	if r, err := Read(c.Dir); err == nil {
-		_, _ = r.Fills()
+		if fills, _ := r.Fills(); slices.ContainsFunc(fills, func(f Fill) bool { return f.Bar < 0 }) {
+			t.Error("a fill before the first bar was accepted")
+		}
 		_, _ = r.Orders()
 		if s, err := r.Header.ParseSpec(); err == nil {
 			_, _, _ = r.Header.Describe(s)

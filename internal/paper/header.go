@@ -88,6 +88,9 @@ func (h *Header) Describe(s *spec.Spec) (info data.Info, o data.Options, err err
 		Symbol: h.Session.Symbol, File: h.File, Period: h.Session.Period, Location: barfile.LoadZone(h.Session.Timezone),
 		Label: h.Session.Label, HasVolume: h.Session.HasVolume, Adjustment: h.Adjustment, Synthetic: h.Synthetic,
 	}
+	if info.Location == nil || info.Period <= 0 {
+		return info, o, errUnreadable(headerName, msg.Errorf("its zone %q or its period is not known", h.Session.Timezone))
+	}
 	info.Calendar, err = data.NewCalendar(o)
 	return info, o, err
 }

@@ -3,6 +3,7 @@ package paper
 import (
 	"encoding/json"
 	"math"
+	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/journal"
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -126,7 +127,13 @@ func openReader(dir string, access journal.Access) (_ *Reader, err error) {
 }
 
 // Fills returns every fill since the journal began.
-func (r *Reader) Fills() ([]Fill, error) { return decodeAll[Fill](r.Journal, EventFill) }
+func (r *Reader) Fills() ([]Fill, error) {
+	fills, err := decodeAll[Fill](r.Journal, EventFill)
+	if slices.ContainsFunc(fills, func(f Fill) bool { return f.Bar < 0 || f.Quantity.Sign() <= 0 || f.Price.Sign() <= 0 }) {
+		return nil, errUnreadable(EventFill, msg.Errorf("its bar, quantity or price is impossible"))
+	}
+	return fills, err
+}
 
 // Orders returns every state that every order has been in, oldest first.
 func (r *Reader) Orders() ([]Order, error) { return decodeAll[Order](r.Journal, EventOrder) }

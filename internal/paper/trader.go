@@ -22,6 +22,10 @@ import (
 // replay where it has steps.
 const checkpointEvery, brokeredCheckpointEvery = 4096, 128
 
+// A checkpoint larger than this is taken that much more rarely, or a chart that never settles would
+// make each bar cost more than the last.
+const usualCheckpointBytes = 256 << 10
+
 // Config is what a Trader runs with. Only Spec and Dir are required.
 type Config struct {
 	Spec      *spec.Spec
@@ -53,6 +57,7 @@ type Trader struct {
 	printed []byte // the lines that wait for it
 	seq     int64
 	saved   int   // how many bars the last checkpoint covers
+	size    int   // of that checkpoint, in bytes
 	failure error // of a bar, a commit or a write, after which nothing more is done
 }
 
@@ -126,19 +131,14 @@ func (t *Trader) replay() error {
 	sealed, err := t.journal.Named(checkpointName)
 	if sealed != nil {
 		err = b.restore(sealed)
-		from, t.saved = b.Last.Time+1, b.Bars
+		from, t.saved, t.size = b.Last.Time+1, b.Bars, len(sealed)
 	}
 	bars, barsErr := t.journal.Bars(from, -1)
 	steps, stepsErr := t.readSteps(len(bars))
-	err = cmp.Or(err, barsErr, stepsErr)
-	for i := 0; i < len(steps) && err == nil; i++ {
-		if steps[i].Do == doBegin && len(bars) > 0 {
-			err, bars = b.begin(bars[0].Bar, steps[i].Late), bars[1:]
-		} else {
-			err = b.take(steps[i])
-		}
+	if err := cmp.Or(err, barsErr, stepsErr); err != nil {
+		return err
 	}
-	return err
+	return b.replay(bars, steps)
 }
 
 func (t *Trader) readSteps(bars int) (all []step, err error) {
@@ -214,7 +214,7 @@ func (t *Trader) Push(ctx context.Context, bar data.Bar) error {
 			return err
 		}
 	}
-	if since := b.Bars - t.saved; since >= checkpointEvery || t.Broker != nil && since >= brokeredCheckpointEvery {
+	if since := (b.Bars - t.saved) / max(1, t.size/usualCheckpointBytes); since >= checkpointEvery || t.Broker != nil && since >= brokeredCheckpointEvery {
 		return t.commit(true)
 	}
 	return t.failure
@@ -286,7 +286,7 @@ func (t *Trader) write(checkpoint bool) error {
 	err := t.name(statusName, t.book.status())
 	if t.batch.Checkpoint = checkpoint; err == nil && checkpoint {
 		t.batch.Named[checkpointName], err = t.book.save()
-		t.saved = t.book.Bars
+		t.saved, t.size = t.book.Bars, len(t.batch.Named[checkpointName])
 	} else if err == nil && len(t.steps) > 0 {
 		t.batch.Steps, err = json.Marshal(t.steps)
 	}

@@ -73,8 +73,14 @@ func Edit[State any](state *State, edits []byte) {
 
 // SingleEdits returns edits that change each value under state alone, in each way.
 func SingleEdits[State any](state *State) (all [][]byte) {
-	for i := range collect(reflect.ValueOf(state).Elem(), nil) {
-		for way := range byte(ways) {
+	for i, v := range collect(reflect.ValueOf(state).Elem(), nil) {
+		first, end := byte(0), byte(ways)
+		if v.Kind() == reflect.Bool || v.Kind() == reflect.Slice && v.Len() == 0 { // all ways but 0 do the same
+			first, end = 1, 2
+		} else if v.Kind() == reflect.Array {
+			end = 1
+		}
+		for way := first; way < end; way++ {
 			all = append(all, []byte{byte(i), byte(i >> 8), way, 1})
 		}
 	}
