@@ -50,8 +50,10 @@ func (n *Node) String() string {
 	return "null"
 }
 
-// Quote returns text as a YAML scalar, in quotes only where it needs them.
+// Quote returns text as a YAML scalar, in quotes only where it needs them. YAML cannot hold bytes that
+// are not UTF-8, as a file's name may, so each becomes U+FFFD.
 func Quote(text string) string {
+	text = string([]rune(text))
 	if plain.MatchString(text) && !strings.EqualFold(text, "null") && !strings.HasPrefix(text, "...") {
 		return text
 	}
