@@ -38,6 +38,9 @@ var onBars = []struct{ name, words string }{
 	{"scan", "scan" + everyEnd},
 	{"features", "features --ends --out study"},
 	{"paper", "paper"},
+	// Under chanpy, a segment that never ends keeps all its pivots.
+	{"chanpy-paper", "paper --set preset=chanpy"},
+	{"chanpy-provisional", "structure --preset chanpy --set structure.unfinished_bar=provisional" + threeLevels},
 }
 
 func stressCases() []stressCase {
@@ -69,7 +72,7 @@ func barCases() []stressCase {
 		onWalk("resample", ".parquet", "data convert --to 5m"),
 		onWalk("json", ".parquet", "structure --json --all"),
 		onWalk("events", ".parquet", "structure --events --all"),
-		onWalk("tables", ".parquet", "structure --out drawn --tables parquet"+threeLevels),
+		onWalk("tables", ".parquet", "structure --out drawn --format parquet"+threeLevels),
 		onWalk("backtest-json", ".parquet", "backtest --json"+everyEnd),
 		{"bars/view", func(s *site) cost { return s.view("view --data", s.walk(usualBars, ".parquet")) }},
 		{"bars/beside", func(s *site) cost { return s.view("view --beside chanpy --data", s.walk(usualBars, ".parquet")) }},
@@ -94,7 +97,7 @@ func symbolCases() []stressCase {
 	return []stressCase{
 		on("check", "data check"),
 		on("convert", "data convert -o all.parquet"),
-		on("scan", "scan --since 2011-01-04"),
+		on("scan", "scan --from 2011-01-04"),
 		on("features", "features --out study"),
 		on("backtest", "backtest --out report"),
 		on("sweep", "sweep --vary strategy.confirm=fractal,stroke"),
@@ -123,7 +126,7 @@ func trialCases() []stressCase {
 	}
 	return []stressCase{
 		{"trials/sweep", func(s *site) cost { return sweep(s, usualTrials, "--out", "report") }},
-		{"trials/runs", func(s *site) cost { sweep(s, 5*usualTrials); return s.run("runs --last 0") }},
+		{"trials/trials", func(s *site) cost { sweep(s, 5*usualTrials); return s.run("trials --last 0") }},
 		{"trials/cluster-serve", func(s *site) cost { server, _ := onCluster(s); return server }},
 		{"trials/cluster-work", func(s *site) cost { _, worker := onCluster(s); return worker }},
 	}
@@ -151,7 +154,7 @@ func liveCases() []stressCase {
 			s.run("paper --gateway", url, "--data", s.walk(2000, ".csv"))
 			return stop()
 		}},
-		{"bars/drill", func(s *site) cost { return s.run("drill --runs 2 --bars 0 --data", s.walk(3000, ".parquet")) }},
+		{"bars/drill", func(s *site) cost { return s.run("drill --runs 2 --last 0 --data", s.walk(3000, ".parquet")) }},
 		{"runs/drill", func(s *site) cost {
 			return s.run("drill --runs", s.times(2), "--data", s.unscaled().walk(3000, ".parquet"))
 		}},

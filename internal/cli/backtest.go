@@ -51,6 +51,7 @@ func (a *app) backtest(ctx context.Context, f backtestFlags) error {
 	progress, finish := a.progress(a.tr("verifying"))
 	in := verify.Input{
 		Spec: s, SkipBadFiles: f.skipBad, InSample: f.inSample, Ledger: ledger.In(stateDir(s)), Lang: string(a.lang), Progress: progress,
+		SkipRecords: !a.json && a.out == "",
 	}
 	var loaded sync.Map // the symbols whose signals were read
 	if f.signals != "" {

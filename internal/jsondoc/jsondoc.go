@@ -2,26 +2,30 @@
 package jsondoc
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
-	"strings"
 )
 
 // Write prints document, which must encode as an object, with "format": 1 as its first field.
 // Fields may be added within a format, and none is removed or changed.
 func Write(w io.Writer, document any) error {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
+	encoder := json.NewEncoder(withFormat{w})
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(document); err != nil {
-		return err
-	}
+	return encoder.Encode(document)
+}
+
+// withFormat takes a whole document in one write, as an Encoder gives it, and spares a copy of it.
+type withFormat struct{ io.Writer }
+
+func (w withFormat) Write(document []byte) (int, error) {
 	head := "{\n  \"format\": 1,"
-	if body.Len() == len("{}\n") {
+	if len(document) == len("{}\n") {
 		head = "{\"format\": 1"
 	}
-	_, err := io.Copy(w, io.MultiReader(strings.NewReader(head), bytes.NewReader(body.Bytes()[1:])))
-	return err
+	if _, err := io.WriteString(w.Writer, head); err != nil {
+		return 0, err
+	}
+	n, err := w.Writer.Write(document[1:])
+	return n + 1, err
 }

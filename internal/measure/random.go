@@ -70,6 +70,7 @@ func NewEntries(days *Days, series []*data.Series, trades []Holding) *Entries {
 			t.day = current.days
 			current.trades = append(current.trades, t)
 		}
+		starting[day] = nil
 		current.days++
 		if heldUntil = max(heldUntil, reach[day]); heldUntil <= day {
 			e.pieces, current = append(e.pieces, current), piece{}

@@ -214,7 +214,7 @@ func (w writer) orders() {
 	stage(w.tr("were filled in part"), f.PartlyFilled, f.Cut)
 	stage(w.tr("were still waiting when the data ended"), f.Pending, nil)
 	stage(w.tr("were held up, and tried again"), total(f.Delayed), f.Delayed)
-	t.Add(figure.Count(len(w.Fills)), w.tr("fills"))
+	t.Add(figure.Count(len(w.Detail.Result.Fills)), w.tr("fills"))
 	stage(w.tr("times that a risk control fired"), len(w.Controls), nil)
 }
 

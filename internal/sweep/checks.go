@@ -70,7 +70,7 @@ func (r *run) check(e *entry, oneOfSeveral bool) (checked, error) {
 		s.Market.Symbol, s.Market.Listed, s.Validation.Benchmark = "", "", ""
 	}
 	report, err := verify.Run(r.ctx, verify.Input{
-		Spec: &s, Series: b.drawn, InSample: r.InSample, Lang: string(r.Lang), ChecksOnly: true, SkipRandomEntries: oneOfSeveral,
+		Spec: &s, Series: b.drawn, InSample: r.InSample, Lang: string(r.Lang), ChecksOnly: true, SkipRecords: true, SkipRandomEntries: oneOfSeveral,
 	})
 	if err != nil {
 		return checked{}, err

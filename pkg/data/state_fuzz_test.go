@@ -44,7 +44,7 @@ func FuzzResamplerState(f *testing.F) {
 		out.Reset()
 		r.Run(after.Columns, &out)
 		for i := range out.Time {
-			if !(0 <= out.First[i] && out.First[i] <= out.Last[i] && out.Last[i] <= out.Known[i]) || !(out.Low[i] <= out.High[i]) {
+			if !slices.IsSorted([]int32{0, out.First[i], out.Last[i], out.Known[i]}) || !(out.Low[i] <= out.High[i]) {
 				t.Fatalf("%+v is made of the bars from %d to %d, and known at %d", out.Bar(i), out.First[i], out.Last[i], out.Known[i])
 			}
 		}

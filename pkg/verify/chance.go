@@ -21,7 +21,7 @@ func (r *run) testRandomEntries() error {
 	if r.SkipRandomEntries {
 		return nil
 	}
-	var holdings []measure.Holding
+	holdings := make([]measure.Holding, 0, len(r.result.Trades))
 	for i := range r.result.Trades {
 		if t := &r.result.Trades[i]; !t.Standing {
 			holdings = append(holdings, measure.Holding{

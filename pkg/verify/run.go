@@ -48,6 +48,9 @@ type Input struct {
 	// SkipRandomEntries leaves out the tests against chance, for a caller that has its own. The verdict
 	// is then "insufficient" at best.
 	SkipRandomEntries bool
+	// SkipRecords leaves the report's Trades and Fills empty, which saves about 400 bytes a fill.
+	// Detail.Result still has them.
+	SkipRecords bool
 	// Lang is "en" or "zh". By default it is the spec's.
 	Lang string
 	// Progress, if set, is told how far the load has got, and then the reruns, from any goroutine.
@@ -94,19 +97,38 @@ func Run(ctx context.Context, in Input) (*Report, error) {
 	}
 	in.Lang = cmp.Or(in.Lang, in.Spec.Lang, string(msg.English))
 	r := newRun(ctx, in)
+	// These need only the signals. Run before the account's records exist, they add nothing to the peak of memory.
+	countRepaints, tellRepaints := r.ahead(r.countRepaints)
+	checkCausality, tellCausality := r.ahead(r.checkCausality)
+	climbLadder, tellLadder := r.ahead(r.climbLadder)
 	steps := []func() error{
-		r.load, r.readSignals, r.matchSpans, r.withhold, r.recordSignals, r.trade, r.measure, r.describeData,
-		r.checkCausality, r.checkAccount, r.climbLadder, r.countRepaints, r.tabulate, r.testRandomEntries,
+		r.load, r.readSignals, r.matchSpans, r.withhold, r.recordSignals, r.makeFeeds, countRepaints, checkCausality, climbLadder,
+		r.trade, r.measure, r.describeData, tellCausality, r.checkFills, r.checkAccount, tellLadder, tellRepaints, r.tabulate, r.testRandomEntries,
 	}
 	if !in.ChecksOnly {
 		steps = append(steps, r.countTrials, r.estimate, r.testShuffles, r.varyCosts, r.varyDialect, r.varyStart, r.weighOutliers, r.stress)
 	}
-	for _, step := range append(steps, r.checkTradable, r.describeTrading, r.describeSettings, r.conclude) {
+	for _, step := range append(steps, r.checkTradable, r.describeTrading, r.describeSettings, r.listRecords, r.conclude) {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
 			return nil, in.Spec.Locate(err)
 		}
 	}
 	return r.report, nil
+}
+
+// ahead splits a step in two, so that it can run before the place of its findings in the report.
+func (r *run) ahead(step func() error) (work, tell func() error) {
+	var held Findings
+	work = func() error {
+		defer func(into *Findings) { r.into = into }(r.into)
+		r.into = &held
+		return step()
+	}
+	return work, func() error {
+		f := r.into
+		f.Facts, f.Assumptions, f.Risks = append(f.Facts, held.Facts...), append(f.Assumptions, held.Assumptions...), append(f.Risks, held.Risks...)
+		return nil
+	}
 }
 
 // newRun starts with every test undefined, so that one which does not run cannot pass.
@@ -257,7 +279,7 @@ func feed(drawn, onto *data.Series, signals []backtest.Signal) (backtest.Feed, e
 	return backtest.Carry(f, onto)
 }
 
-func (r *run) trade() error {
+func (r *run) makeFeeds() error {
 	for i, s := range r.drawn {
 		f, err := feed(s, r.tradeOn, r.histories[i].Signals)
 		if err != nil {
@@ -265,6 +287,10 @@ func (r *run) trade() error {
 		}
 		r.feeds = append(r.feeds, f)
 	}
+	return nil
+}
+
+func (r *run) trade() error {
 	result, err := backtest.Run(r.config, r.feeds...)
 	if err == nil {
 		r.record = newRecord(result)

@@ -49,7 +49,7 @@ func (r *run) checkCausality() error {
 		if r.evidence.Causal = r.SignalsCausal; !r.SignalsCausal {
 			r.risk("signals-unaudited", "Nothing shows that these signals were known on their dates: survivors read off a final chart can be dated to look honest. Run the program that makes them under \"chanlun audit\".")
 		}
-		return r.checkFills()
+		return nil
 	}
 	strategy, err := r.strategies(r.Spec)
 	if err != nil {
@@ -74,7 +74,7 @@ func (r *run) checkCausality() error {
 	}
 	r.evidence.Causal = true
 	r.fact("causal", "No look-ahead was found: %d prefixes of the data, each run from scratch, gave the signals that the whole run had by then.", len(replays))
-	return r.checkFills()
+	return nil
 }
 
 func (r *run) lookedAhead(s *data.Series, bars int) {
@@ -86,7 +86,7 @@ func (r *run) lookedAhead(s *data.Series, bars int) {
 // checkFills does for the account what checkCausality does for the signals.
 func (r *run) checkFills() error {
 	res := r.result
-	if len(res.Fills) == 0 {
+	if len(res.Fills) == 0 || r.evidence.SelfCheckFailed {
 		return nil
 	}
 	early, _ := slices.BinarySearchFunc(res.Fills, res.Time[min(len(res.Time)-1, replayedBars/6)], fillOrder)

@@ -13,21 +13,6 @@ import (
 // tabulate restates the account's records in the report's terms.
 func (r *run) tabulate() error {
 	res, out := r.result, r.report
-	for _, f := range res.Fills {
-		out.Fills = append(out.Fills, Fill{
-			Order: f.Order, Symbol: res.Symbols[f.Feed].Name, Bar: f.Bar, Time: r.formatTime(f.Time), Side: f.Action.Side(),
-			Quantity: jsonNumber(f.Quantity), Price: jsonNumber(f.Price), Fees: jsonNumber(f.Fees), Commission: jsonNumber(f.Commission()),
-			StampDuty: jsonNumber(f.StampDuty), TransferFee: jsonNumber(f.TransferFee), Slippage: jsonNumber(f.Slippage), Purpose: f.Purpose.String(),
-		})
-	}
-	for _, t := range res.Transfers {
-		out.Transfers = append(out.Transfers, Transfer{
-			res.Symbols[t.Feed].Name, t.Bar, r.formatTime(t.Time), string(t.Kind), jsonNumber(t.Quantity), jsonNumber(t.Cash), jsonNumber(t.Fees), jsonNumber(t.Slippage),
-		})
-	}
-	for i := range res.Trades {
-		out.Trades = append(out.Trades, r.describe(&res.Trades[i].Position, res.Trades[i].Exit.String()))
-	}
 	for i := range res.Open {
 		out.Open = append(out.Open, r.describe(&res.Open[i], ""))
 	}
@@ -53,6 +38,31 @@ func (r *run) tabulate() error {
 		func(p backtest.Purpose) Group { return Group{Name: p.String(), Text: r.lang.Of(p.Describe())} })
 	out.BySymbol = groupBy(res.Trades, func(t *backtest.Trade) int { return t.Feed },
 		func(feed int) Group { return Group{Name: res.Symbols[feed].Name} })
+	return nil
+}
+
+// listRecords comes last, when the reruns have given up their memory.
+func (r *run) listRecords() error {
+	if r.SkipRecords {
+		return nil
+	}
+	res, out := r.result, r.report
+	out.Fills, out.Trades = make([]Fill, 0, len(res.Fills)), make([]Trade, 0, len(res.Trades))
+	for _, f := range res.Fills {
+		out.Fills = append(out.Fills, Fill{
+			Order: f.Order, Symbol: res.Symbols[f.Feed].Name, Bar: f.Bar, Time: r.formatTime(f.Time), Side: f.Action.Side(),
+			Quantity: jsonNumber(f.Quantity), Price: jsonNumber(f.Price), Fees: jsonNumber(f.Fees), Commission: jsonNumber(f.Commission()),
+			StampDuty: jsonNumber(f.StampDuty), TransferFee: jsonNumber(f.TransferFee), Slippage: jsonNumber(f.Slippage), Purpose: f.Purpose.String(),
+		})
+	}
+	for _, t := range res.Transfers {
+		out.Transfers = append(out.Transfers, Transfer{
+			res.Symbols[t.Feed].Name, t.Bar, r.formatTime(t.Time), string(t.Kind), jsonNumber(t.Quantity), jsonNumber(t.Cash), jsonNumber(t.Fees), jsonNumber(t.Slippage),
+		})
+	}
+	for i := range res.Trades {
+		out.Trades = append(out.Trades, r.describe(&res.Trades[i].Position, res.Trades[i].Exit.String()))
+	}
 	return nil
 }
 
