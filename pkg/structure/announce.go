@@ -57,7 +57,7 @@ func (e *Engine) hide(l *ledger, n int32) {
 
 // limit withdraws the objects after the first count.
 func (e *Engine) limit(l *ledger, count int32) {
-	for n := l.Shown.end(); n > count; n-- {
+	for n := l.Shown.end(); n > max(count, l.Final); n-- {
 		e.hide(l, n)
 		l.Shown.cut(n - 1)
 	}

@@ -272,7 +272,7 @@ func (n *numbering) extend(last []int32, e *Engine) {
 	if len(last) == 0 {
 		return
 	}
-	if stale := e.horizon() - int(n.Base); stale > len(n.Last)/2 {
+	if stale := min(e.horizon()-int(n.Base), len(n.Last)); stale > len(n.Last)/2 {
 		n.Base, n.Last = n.Base+int32(stale), slices.Delete(n.Last, 0, stale)
 	}
 	n.Last = append(n.Last, last...)
@@ -284,7 +284,7 @@ func (n *numbering) apply(e *Event, now int32) {
 }
 
 func (n *numbering) input(bar, now int32) int32 {
-	if i := int(bar - n.Base); i < len(n.Last) {
+	if i := uint(bar - n.Base); i < uint(len(n.Last)) {
 		return n.Last[i]
 	}
 	return now // the unfinished bar

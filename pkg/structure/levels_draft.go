@@ -93,7 +93,9 @@ func (v *level) retract(b Bar, now int32) {
 			v.publish(shown, Void, now)
 			v.retire(&shown)
 		case shown.Type == Moved && find(d.next, &shown) < 0:
-			v.publish(d.Open[find(d.Open, &shown)], Moved, now)
+			if open := find(d.Open, &shown); open >= 0 {
+				v.publish(d.Open[open], Moved, now)
+			}
 		default:
 			continue
 		}

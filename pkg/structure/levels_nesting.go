@@ -101,6 +101,9 @@ func (o *Outlook) UnmarshalBinary(saved []byte) error {
 	if err := o.engine.UnmarshalBinary(state.Engine); err != nil {
 		return err
 	}
+	if !state.Numbering.covers(o.engine) {
+		return snapshot.Unsound("outlook")
+	}
 	state.Engine = nil
 	o.state = state
 	return nil

@@ -2,6 +2,7 @@ package structure
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/snapshot"
@@ -64,10 +65,23 @@ func (l *Levels) UnmarshalBinary(state []byte) error {
 				return err
 			}
 		}
+		if v.resampler != nil && !v.numbering.covers(v.engine) || !s.Draft.holds() {
+			return snapshot.Unsound("levels")
+		}
 		if v.draft != nil {
 			*v.draft = s.Draft
 		}
 	}
 	l.bars = saved.Bars
 	return nil
+}
+
+// covers reports whether n numbers each bar that e has taken in, from its base on.
+func (n *numbering) covers(e *Engine) bool {
+	return n.Base >= 0 && int(n.Base)+len(n.Last) == e.Bars()
+}
+
+// holds reports whether each object that d shows can be taken back.
+func (d *draft) holds() bool {
+	return !slices.ContainsFunc(d.Shown, func(e Event) bool { return !drafted(e.Layer) || e.Type == Moved && find(d.Open, &e) < 0 })
 }

@@ -140,6 +140,17 @@ func restored(t *testing.T, e *Engine) *Engine {
 	return other
 }
 
+func TestEveryStateThatOccursIsConsistent(t *testing.T) {
+	forEachVariant(t, 4000, func(t *testing.T, r Rules, bars []Bar) {
+		e := newEngine(t, r, Options{Ends: true, StrokesOnly: int(bars[99].Close)%7 == 0})
+		for i, b := range bars {
+			if len(e.Push(b)) > 0 && !e.consistent(&e.state) {
+				t.Fatalf("the state after bar %d would be refused", i)
+			}
+		}
+	})
+}
+
 func TestPreviewForetellsAndChangesNothing(t *testing.T) {
 	forEachVariant(t, 500, func(t *testing.T, r Rules, bars []Bar) {
 		e, plain := newEngine(t, r, Options{Ends: true}), newEngine(t, r, Options{Ends: true})

@@ -27,6 +27,7 @@ func TestWorstCasesHoldLittle(t *testing.T) {
 			high, low := market(i)
 			e.Push(Bar{High: high, Low: low, Close: (high + low) / 2})
 		}
+		restored(t, e)
 		const most = 2*mostGuards + firstStrokeReach
 		if held := e.state.held(); held > most {
 			t.Errorf("%s: %d items are held, want at most %d", name, held, most)

@@ -49,9 +49,9 @@ func extend[T any](list *[]T) *T {
 
 // forget lets the items before this number go. It waits until copying the rest is cheap by comparison.
 func (w *window[T]) forget(number int32) {
-	if dead := int(number - w.Base); dead > 0 && 2*dead >= len(w.Items) {
+	if dead := min(int(number-w.Base), len(w.Items)); dead > 0 && 2*dead >= len(w.Items) {
 		w.Items = w.Items[:copy(w.Items, w.Items[dead:])]
-		w.Base = number
+		w.Base += int32(dead)
 	}
 }
 
