@@ -9,7 +9,6 @@ import (
 	"github.com/chanlun-go/chanlun/internal/listing"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/paper"
-	"github.com/chanlun-go/chanlun/internal/sections"
 	"github.com/chanlun-go/chanlun/internal/table"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/exact"
@@ -65,16 +64,16 @@ func (l *told) sentence() (_ msg.Text, worth bool) {
 	case paper.EventOrder:
 		return l.order()
 	case paper.EventFill:
-		return msg.New("FILLED order %d: %v %s at %s, with fees of %s.", l.Order, sections.Name(l.Side), figure.Group(l.Quantity.String()), l.Price, money(l.Fees)), true
+		return msg.New("FILLED order %d: %v %s at %s, with fees of %s.", l.Order, msg.Name(l.Side), figure.Group(l.Quantity.String()), l.Price, money(l.Fees)), true
 	case paper.EventTrade:
 		return msg.New("Trade closed (%v), for a net of %s.", l.Exit.Describe(), money(l.Net)), true
 	case paper.EventTransfer:
-		return msg.New("Adjustment (%v): quantity %s, cash %s, fees %s.", sections.Name(l.Cause), figure.Group(l.Quantity.String()), money(l.Cash), money(l.Fees)), true
+		return msg.New("Adjustment (%v): quantity %s, cash %s, fees %s.", msg.Name(l.Cause), figure.Group(l.Quantity.String()), money(l.Cash), money(l.Fees)), true
 	case paper.EventControl:
 		if l.InForce {
-			return msg.New("Risk control fired: %v of %s, so %v.", sections.Name(l.Trigger), l.Threshold, sections.Name(l.Action)), true
+			return msg.New("Risk control fired: %v of %s, so %v.", msg.Name(l.Trigger), l.Threshold, msg.Name(l.Action)), true
 		}
-		return msg.New("Risk control ended: %v.", sections.Name(l.Trigger)), true
+		return msg.New("Risk control ended: %v.", msg.Name(l.Trigger)), true
 	case paper.EventHalt:
 		return msg.New("HALTED: %s.", l.Text), true
 	case paper.EventResume:
@@ -85,15 +84,15 @@ func (l *told) sentence() (_ msg.Text, worth bool) {
 
 func (l *told) signal() msg.Text {
 	var text msg.Text
-	switch kind := sections.Name(l.Kind); {
+	switch kind := msg.Name(l.Kind); {
 	case l.Action == backtest.Withdrawn.String():
 		text = msg.New("The %s %v was withdrawn.", l.Level, kind)
 	case l.Action == backtest.Broken.String():
 		text = msg.New("The premise of the %s %v failed.", l.Level, kind)
 	case l.Kind == "":
-		text = msg.New("Signal: %v.", sections.Name(l.Action))
+		text = msg.New("Signal: %v.", msg.Name(l.Action))
 	default:
-		text = msg.New("Signal: %v, on a %s %v that fails beyond %s.", sections.Name(l.Action), l.Level, kind, listing.Price(l.VoidPrice))
+		text = msg.New("Signal: %v, on a %s %v that fails beyond %s.", msg.Name(l.Action), l.Level, kind, listing.Price(l.VoidPrice))
 	}
 	if l.Withheld != "" {
 		return msg.New("%v It came too late to trade.", text)
@@ -104,7 +103,7 @@ func (l *told) signal() msg.Text {
 func (l *told) order() (_ msg.Text, worth bool) {
 	var reason backtest.Reason
 	if l.State == backtest.Created.String() {
-		return msg.New("Order %d: %v %s (%v).", l.Order, sections.Name(l.Side), figure.Group(l.Quantity.String()), l.Purpose.Describe()), true
+		return msg.New("Order %d: %v %s (%v).", l.Order, msg.Name(l.Side), figure.Group(l.Quantity.String()), l.Purpose.Describe()), true
 	}
 	if json.Unmarshal(l.Reason, &reason) != nil {
 		return msg.Text{}, false

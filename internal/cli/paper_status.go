@@ -8,9 +8,9 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/figure"
 	"github.com/chanlun-go/chanlun/internal/journal"
+	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/outline"
 	"github.com/chanlun-go/chanlun/internal/paper"
-	"github.com/chanlun-go/chanlun/internal/sections"
 	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
@@ -72,7 +72,7 @@ func (a *app) statusOutline(s *paper.Status, dir string, running bool) *outline.
 		if !o.Price.IsZero() {
 			limit = o.Price.String()
 		}
-		rows.Add(o.ID, o.State.String(), a.lang.Of(sections.Name(o.Side)), string(o.Type), o.Quantity.String(), o.Filled.String(), limit, a.lang.Of(o.Purpose.Describe()))
+		rows.Add(o.ID, o.State.String(), a.lang.Of(msg.Name(o.Side)), string(o.Type), o.Quantity.String(), o.Filled.String(), limit, a.lang.Of(o.Purpose.Describe()))
 	}
 	if len(s.Orders) == 0 {
 		orders.Text(a.tr("None."))
@@ -81,7 +81,7 @@ func (a *app) statusOutline(s *paper.Status, dir string, running bool) *outline.
 	controls := doc.Section("controls", a.tr("Controls in force"))
 	rows = controls.Table(a.tr("Trigger"), a.tr("Threshold"), a.tr("Action"), a.tr("Since"), a.tr("Recovery"))
 	for _, c := range s.Controls {
-		rows.Add(a.lang.Of(sections.Name(string(c.Trigger))), c.Threshold, a.lang.Of(sections.Name(string(c.Action))), c.Since, c.Recovery)
+		rows.Add(a.lang.Of(msg.Name(string(c.Trigger))), c.Threshold, a.lang.Of(msg.Name(string(c.Action))), c.Since, c.Recovery)
 	}
 	if len(s.Controls) == 0 {
 		controls.Text(a.tr("None."))

@@ -17,7 +17,7 @@ func (l *Level) Describe(e *structure.Event) msg.Text {
 	case structure.LayerPivot:
 		text = msg.New("pivot from %s to %s with zone %s to %s", from, to, l.Basis.Price(e.ZD), l.Basis.Price(e.ZG))
 	case structure.LayerPoint:
-		text = msg.New("%v at %s, price %s", listing.KindName(e.Kind), to, l.Basis.Price(e.Price))
+		text = msg.New("%v at %s, price %s", msg.Name(e.Kind.String()), to, l.Basis.Price(e.Price))
 	default:
 		text = msg.New("%s from %s at %s to %s at %s", move(e), from, l.Basis.Price(e.FromPrice), to, l.Basis.Price(e.Price))
 	}

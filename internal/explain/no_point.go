@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/figure"
-	"github.com/chanlun-go/chanlun/internal/listing"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
@@ -100,10 +99,10 @@ func (x *explainer) notSecond(leg, before *structure.Event) error {
 			x.level.Stamp(before.To)), before.To), "point.second_needs_first")
 	case x.definition.Point.FirstAt == "segment-end":
 		x.cite(x.add("chain-ended", msg.New("Not second class: after the %v of %s, a look-alike must overlap the second point's stroke, within the same segment.",
-			listing.KindName(x.standing[i].Kind), x.level.Stamp(before.To)), before.To), "point.first_at", "pivot.touching")
+			msg.Name(x.standing[i].Kind.String()), x.level.Stamp(before.To)), before.To), "point.first_at", "pivot.touching")
 	default:
 		x.cite(x.add("no-overlap", msg.New("Not second class: it follows the %v of %s, but a look-alike must overlap the second point's stroke.",
-			listing.KindName(x.standing[i].Kind), x.level.Stamp(before.To)), before.To), "pivot.touching")
+			msg.Name(x.standing[i].Kind.String()), x.level.Stamp(before.To)), before.To), "pivot.touching")
 	}
 	return err
 }

@@ -94,7 +94,7 @@ func (r reading) layout(table string) (title msg.Text, header []string, row func
 		}
 	case "points":
 		return msg.New("buy and sell points"), []string{on, r.lang.Sprintf("kind"), r.lang.Sprintf("drawn at"), r.lang.Sprintf("price")}, func(o *item) []string {
-			return []string{r.tier(o), r.lang.Of(KindName(o.Kind)), r.when(o.To), r.basis.Price(o.Price)}
+			return []string{r.tier(o), r.lang.Of(msg.Name(o.Kind.String())), r.when(o.To), r.basis.Price(o.Price)}
 		}
 	}
 	return msg.Text{}, nil, nil
@@ -150,15 +150,6 @@ func trend(o *item) msg.Text {
 		return msg.New("uptrend")
 	}
 	return msg.New("downtrend")
-}
-
-// KindName returns a kind as a rule names it, in any language.
-func KindName(k structure.Kind) msg.Text {
-	return [...]msg.Text{
-		msg.New("%s", "-"), msg.New("bottom"), msg.New("top"), msg.New("buy1"), msg.New("sell1"), msg.New("buy1p"), msg.New("sell1p"),
-		msg.New("buy2"), msg.New("sell2"), msg.New("buy2s"), msg.New("sell2s"), msg.New("buy3"), msg.New("sell3"),
-		msg.New("buy_same"), msg.New("sell_same"),
-	}[k]
 }
 
 // Stalls returns warnings of unusually long waits, each naming the bar that caused it.

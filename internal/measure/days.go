@@ -214,8 +214,20 @@ func (d *Daily) TimingSharpe(days *Days, res *backtest.Result) float64 {
 }
 
 // Setups counts the trades that are separate evidence, in all and among those entered on or after
-// the day heldOut. Retries on one leg count once, and so do a portfolio's entries on one day.
+// the day heldOut.
 func (d *Days) Setups(trades []backtest.Trade, heldOut int) (all, outOfSample int) {
+	days := d.SetupDays(trades)
+	for _, day := range days {
+		if day >= heldOut {
+			outOfSample++
+		}
+	}
+	return len(days), outOfSample
+}
+
+// SetupDays returns the day of entry of each trade that is separate evidence. Retries on one leg
+// count once, and so do a portfolio's entries on one day.
+func (d *Days) SetupDays(trades []backtest.Trade) (entered []int) {
 	type setup struct {
 		feed   int
 		leg    int32
@@ -229,10 +241,7 @@ func (d *Days) Setups(trades []backtest.Trade, heldOut int) (all, outOfSample in
 		if legs[leg] = true; repeated || t.Standing {
 			continue
 		}
-		days[day] = true
-		if all++; day >= heldOut {
-			outOfSample++
-		}
+		days[day], entered = true, append(entered, day)
 	}
-	return all, outOfSample
+	return entered
 }

@@ -49,7 +49,7 @@ func ladder(lang msg.Lang, steps []verify.Step) *drawing.Waterfall {
 	// Hindsight compounds to millions of percent, beside which the real result would not show.
 	logScale := func(x verify.Number) float64 { return math.Log1p(math.Max(float64(x), -0.9999)) }
 	for _, step := range steps {
-		w.Steps = append(w.Steps, lang.Of(sections.Name(step.Step)))
+		w.Steps = append(w.Steps, lang.Of(msg.Name(step.Step)))
 		perTrade.Add(float64(step.PerTrade), figure.Change(step.PerTrade), float64(step.ShuffledPerTrade))
 		label := figure.Change(step.NetReturn)
 		if step.Capped {

@@ -153,7 +153,11 @@ func (r *Result) addRows(section *outline.Section, rows []Row, lang msg.Lang) {
 		if counts := r.Rates[w.Class]; counts.Settled > 0 {
 			rate = lang.Sprintf("%s of %s", figure.Percent(counts.Share()), figure.Count(counts.Settled))
 		}
-		t.Add(w.Symbol, w.Level.String(), lang.Of(actionName(w.Action)), lang.Of(listing.KindName(w.Kind)), w.Seen.String(),
+		kind := "-"
+		if w.Kind != structure.NoKind {
+			kind = lang.Of(msg.Name(w.Kind.String()))
+		}
+		t.Add(w.Symbol, w.Level.String(), lang.Of(actionName(w.Action)), kind, w.Seen.String(),
 			listing.Price(w.Close), w.voidPrice(), rate, lang.Of(w.status()))
 	}
 }
@@ -171,7 +175,7 @@ func (r *Result) addExits(section *outline.Section, lang msg.Lang) {
 		for _, w := range r.Exits {
 			entry := "-"
 			if w.Kind != structure.NoKind {
-				entry = lang.Of(listing.KindName(w.Kind)) + " " + w.Seen.String()
+				entry = lang.Of(msg.Name(w.Kind.String())) + " " + w.Seen.String()
 			}
 			t.Add(w.Symbol, lang.Of(actionName(w.Action)), lang.Of(w.Purpose.Describe()), w.Due.String(), listing.Price(w.Close), entry)
 		}

@@ -21,7 +21,7 @@ type writer struct {
 
 func (w writer) tr(format string, args ...any) string { return w.lang.Sprintf(format, args...) }
 
-func (w writer) name(id string) string { return w.lang.Of(Name(id)) }
+func (w writer) name(id string) string { return w.lang.Of(msg.Name(id)) }
 
 // Backtest returns the outline of a backtest's report.
 func Backtest(r *verify.Report) *outline.Document {
@@ -147,8 +147,8 @@ func (w writer) repaint() {
 	for _, kind := range w.Repaint {
 		var reasons []msg.Text
 		for _, c := range kind.Reasons {
-			reasons = append(reasons, msg.New("%s %d", Name(c.Reason), c.Count))
-			if line := w.tr("%s: %s", Name(c.Reason), c.Text); !slices.Contains(legend, line) {
+			reasons = append(reasons, msg.New("%s %d", msg.Name(c.Reason), c.Count))
+			if line := w.tr("%s: %s", msg.Name(c.Reason), c.Text); !slices.Contains(legend, line) {
 				legend = append(legend, line)
 			}
 		}

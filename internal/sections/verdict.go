@@ -13,7 +13,7 @@ import (
 // Verdict adds the section that opens a report: the answer, and what would change it.
 func Verdict(d *outline.Document, l msg.Lang, c verify.Conclusion) *outline.Section {
 	d.Verdict = string(c.Verdict)
-	s := d.Section("verdict", l.Sprintf("Verdict: %s", Name(string(c.Verdict))))
+	s := d.Section("verdict", l.Sprintf("Verdict: %s", msg.Name(string(c.Verdict))))
 	s.Lead(c.Summary)
 	s.List(c.Next...)
 	return s

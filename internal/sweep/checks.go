@@ -8,7 +8,6 @@ import (
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/parallel"
 	"github.com/chanlun-go/chanlun/internal/verdict"
-	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 	"github.com/chanlun-go/chanlun/pkg/verify"
 )
@@ -79,22 +78,7 @@ func (r *run) check(e *entry, oneOfSeveral bool) (checked, error) {
 		r.evidence.SelfCheckFailed = true
 		r.risk("trial-differs", "The chosen trial ended at %s in the sweep and at %s as a backtest. A worker or chanlun itself is at fault; please report it.", own, report.Metrics.FinalEquity)
 	}
-	return checked{b.drawn[0].Symbol, evidenceOf(report), report.Findings, report.Chance.RandomEntries, r.setupDays(report.Detail.Result.Trades)}, nil
-}
-
-func (r *run) setupDays(trades []backtest.Trade) (days []int) {
-	type leg struct {
-		setup  int32
-		action backtest.Action
-	}
-	tried := map[leg]bool{}
-	for i := range trades {
-		t := &trades[i]
-		if l := (leg{t.Signal.Setup, t.Signal.Action}); !tried[l] && !t.Standing {
-			tried[l], days = true, append(days, r.days.Before(t.EntryTime))
-		}
-	}
-	return slices.Compact(days)
+	return checked{b.drawn[0].Symbol, evidenceOf(report), report.Findings, report.Chance.RandomEntries, slices.Compact(r.days.SetupDays(report.Detail.Result.Trades))}, nil
 }
 
 // poolChecks counts separate accounts' entries on one day as one setup, as a portfolio's are.

@@ -9,7 +9,8 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
-// Account is the account of Run for one symbol, fed bar by bar. It keeps no history.
+// Account is the account of Run for one symbol, fed bar by bar. It keeps no history but what has
+// not been taken with [Account.Drain].
 //
 // Push fills orders as Run does. To have a broker fill them instead, take each closed bar through
 // Begin, Protect and End. After each of the three, and after Apply, call Drain: send the orders that

@@ -12,7 +12,7 @@ func TestArithmeticAtTheEndsOfTheRange(t *testing.T) {
 	for _, a := range ends {
 		for _, b := range ends {
 			a.Mul(b).MulRound(b, 2).Floor(b)
-			a.Floor(b).Add(a.Ceil(b)).Add(a.Nearest(b)).Float64()
+			_ = a.Floor(b).Add(a.Ceil(b)).Add(a.Nearest(b)).Float64()
 		}
 	}
 	// −2¹²⁷ is −170141183460469231731687303715884105728.
