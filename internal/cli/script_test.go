@@ -13,15 +13,17 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"chanlun": func() { os.Exit(Main()) }})
+	testscript.Main(m, map[string]func(){"chanlun": func() { os.Exit(Main()) }, "chanlun-backdater": backdate})
 }
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
 
+func runScripts(t *testing.T, dir string) { testscript.Run(t, scriptParams(t, dir)) }
+
 // Scripts find the repository in $ROOT, and "exits N PROGRAM ARGS..." expects an exit code.
-func runScripts(t *testing.T, dir string) {
+func scriptParams(t *testing.T, dir string) testscript.Params {
 	root := testkit.Root(t, ".")
-	testscript.Run(t, testscript.Params{
+	return testscript.Params{
 		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
@@ -29,7 +31,7 @@ func runScripts(t *testing.T, dir string) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
-	})
+	}
 }
 
 func exits(ts *testscript.TestScript, _ bool, args []string) {

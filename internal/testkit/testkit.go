@@ -1,4 +1,4 @@
-// Package testkit finds files for tests.
+// Package testkit finds files for tests, and holds the program to its record of promises.
 package testkit
 
 import (
