@@ -100,9 +100,7 @@ func (e *Engine) reread(t *tier, from int32) {
 		t.Readings.add().start(t)
 	}
 	for n := t.Readings.end(); n < t.Turns.end(); n++ {
-		pair := t.Readings.resume(n)
-		pair[1].follow(&pair[0])
-		pair[1].read(t, t.recent(n), n)
+		t.readTurn(t.recent(n), n)
 	}
 	e.showAllPivots(t, from)
 }

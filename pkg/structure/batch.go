@@ -82,17 +82,25 @@ func (e *Engine) runBatch(highs, lows, closes []float64) {
 		if r.reaches(&e.state.Watch.limits) {
 			e.checkBars(r, from)
 		}
+		own := side & 1
+		side, from = own^1, r.end
 		// Half of all fractals change no stroke. Those are dealt with here, as judge would.
-		if tip := r.candle[side&1]; r.end >= quietUntil || side == s.End.Side && tip >= s.End.Tip ||
-			side != s.End.Side && r.number >= s.End.Candle+e.dialect.distance {
-			e.now = r.end
-			r.fractal(&e.fractal, side)
-			e.judge(&e.fractal)
-			quietUntil = e.quietUntil()
-		} else if side != s.End.Side && tip > s.Rival.Tip {
-			r.fractal(&s.Rival, side)
+		switch {
+		case r.end >= quietUntil:
+		case own == s.End.Side:
+			if r.candle[own] < s.End.Tip {
+				continue
+			}
+		case r.number < s.End.Candle+e.dialect.distance:
+			if r.candle[own] > s.Rival.Tip {
+				r.fractal(&s.Rival, own)
+			}
+			continue
 		}
-		side, from = side.other(), r.end
+		e.now = r.end
+		r.fractal(&e.fractal, own)
+		e.judge(&e.fractal)
+		quietUntil = e.quietUntil()
 	}
 	if last := &b.runs[len(runs)]; last.reaches(&e.state.Watch.limits) {
 		e.checkBars(last, from)

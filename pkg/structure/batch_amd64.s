@@ -79,14 +79,11 @@ TEXT ·mergeBatch(SB), NOSPLIT, $0-32
 bar:
 	STORE_RUN
 
-	// The next batch is fetched meanwhile, a cache line at a time.
-	TESTB $63, CX
-	JNZ   measure
+	// The next batch is fetched meanwhile.
 	PREFETCHT1 (8*const_batchSize)(R11)(CX*1)
 	PREFETCHT1 (8*const_batchSize)(R12)(CX*1)
 	PREFETCHT1 (8*const_batchSize)(R13)(CX*1)
 
-measure:
 	// MACD, and its areas.
 	MOVSD    (R13)(CX*1), X10
 	UNPCKLPD X10, X10

@@ -19,12 +19,14 @@
 //	                                            ▲    └─▶ finder: segment ends ─┐
 //	                                            └──────── the next tier ───────┘
 //
-// candle.go merges bars, and batch.go does the same without branches under the commonest rules.
-// stroke.go judges each fractal. Only a change to the strokes reaches tier.go, which resumes two
-// folds from the last unchanged turn: segment.go, and point.go with pivot.go and trend.go.
-// segment_events.go, announce.go and life.go turn what the folds now show into events, and watch.go
-// voids and breaks points as prices pass them.
+// candle.go merges bars, and stroke.go judges each fractal. Only a change to the strokes reaches
+// tier.go, which resumes two folds from the last unchanged turn: segment.go, and point.go with
+// pivot.go and trend.go. segment_events.go, announce.go and life.go turn what the folds now show
+// into events, and watch.go voids and breaks points as prices pass them.
 // Each rule is written for one direction; side.go mirrors it.
+//
+// batch.go, push.go and newest.go are fast paths for the commonest rules and changes. They define
+// nothing, and can be skipped on a first reading: tests hold their events equal to the plain path's.
 //
 // # Glossary
 //

@@ -1,10 +1,6 @@
 package structure
 
-import (
-	"math"
-
-	"github.com/chanlun-go/chanlun/pkg/data"
-)
+import "github.com/chanlun-go/chanlun/pkg/data"
 
 // Engine turns the bars of one period into events. It is not safe for concurrent use.
 type Engine struct {
@@ -13,8 +9,9 @@ type Engine struct {
 	dialect dialect
 	state   state
 
-	shortCuts bool // they allow updateNewest
-	plain     bool // the rules and options allow the branch-free paths
+	// The fast paths that the rules and options allow.
+	plain     bool // those of batch.go and push.go
+	shortCuts bool // that of newest.go
 
 	// The rest is scratch, which means nothing between calls.
 	now     int32   // the bar being taken in
@@ -23,17 +20,6 @@ type Engine struct {
 	spare   []livePoint
 	preview *Engine
 	batch   *batch
-}
-
-// state is everything an engine remembers. Its fields are exported for snapshots.
-type state struct {
-	Bars    int32
-	IDs     [layerCount]int32
-	Gauge   gauge
-	Candle  candle
-	Strokes strokes
-	Tiers   [tierCount]tier
-	Watch   watch
 }
 
 // New returns an engine that draws by these rules. The zero Options report strokes and every layer above them.
@@ -50,8 +36,7 @@ func build(r Rules, o Options) *Engine {
 	byPrice := d.measure == amplitude || d.measure == priceSlope || d.measure == noMeasure
 	// The fast paths total MACD's area, and nothing else.
 	measured := o.StrokesOnly || d.byArea || byPrice && !d.divergence.Volume && !d.divergence.ZeroAxis
-	e.plain = !o.Candles && !d.keepOnePrice && !d.lastExtreme && !d.gapCounts && !d.barsFromCandles && d.clearance == clearMiddle &&
-		measured
+	e.plain = !o.Candles && !d.keepOnePrice && !d.lastExtreme && !d.gapCounts && !d.barsFromCandles && d.clearance == clearMiddle && measured
 	e.shortCuts = !o.StrokesOnly && !d.within
 	for on := range tierCount {
 		t := &e.state.Tiers[on]
@@ -147,100 +132,4 @@ func (e *Engine) step(b Bar) {
 	if w := &e.state.Watch; -b.Low >= w.limits[down] || b.High >= w.limits[up] {
 		e.checkPrices(-b.Low, b.High, &e.state.Candle.Range)
 	}
-}
-
-// horizon returns the earliest bar that a future event can name, for callers that keep something
-// for each bar and want to let it go.
-func (e *Engine) horizon() int {
-	s := &e.state
-	oldest := int32(0)
-	if len(s.Strokes.Loose) > 0 {
-		oldest = s.Strokes.Loose[0].Fractal.Bar
-	} else if s.Strokes.Count > 0 {
-		oldest = s.Strokes.End.Bar
-	}
-	for on := range s.Tiers {
-		oldest = min(oldest, s.Tiers[on].horizon())
-	}
-	return int(oldest)
-}
-
-func (t *tier) horizon() int32 {
-	if t.Turns.end() == 0 {
-		return math.MaxInt32 // its first turn will be one that the tier below still holds
-	}
-	oldest := t.Turns.Items[0].Bar
-	if len(t.Finders.Items) > 0 && t.Finders.Items[0].Settled == 0 {
-		oldest = min(oldest, t.Finders.Items[0].Origin.Bar)
-	}
-	if len(t.Origins.Items) > 0 {
-		oldest = min(oldest, t.Origins.Items[0].Trend.From, t.Origins.Items[0].Previous.From)
-	}
-	return oldest
-}
-
-func (e *Engine) newID(layer Layer) int32 {
-	e.state.IDs[layer]++
-	return e.state.IDs[layer]
-}
-
-// next appends a blank Formed event of the newest bar.
-func (e *Engine) next() *Event {
-	event := extend(&e.events)
-	*event = Event{Bar: e.now}
-	return event
-}
-
-// emitLeg appends an event about a stroke or segment.
-func (e *Engine) emitLeg(layer Layer, what EventType, l *leg) *Event {
-	event, from, to := e.next(), &l[0], &l[1]
-	event.Layer, event.Type, event.ID, event.Up = layer, what, to.Leg, to.Side == up
-	event.From, event.To, event.FromPrice, event.Price = from.Bar, to.Bar, from.Price, to.Price
-	event.Low, event.High = to.Range.low(), to.Range.high()
-	return event
-}
-
-// emit appends an event about an object.
-func (e *Engine) emit(object *Event, what EventType) *Event {
-	event := extend(&e.events)
-	*event = *object
-	event.Bar, event.Type = e.now, what
-	return event
-}
-
-// copyFrom makes s equal to o and independent of it, reusing the memory that s has.
-func (s *state) copyFrom(o *state) {
-	loose, guards, expanded := s.Strokes.Loose, s.Watch.Guards, s.Watch.expanded
-	s.Bars, s.IDs, s.Gauge, s.Candle, s.Strokes, s.Watch = o.Bars, o.IDs, o.Gauge, o.Candle, o.Strokes, o.Watch
-	loose = append(loose[:0], o.Strokes.Loose...)
-	s.Strokes.Loose = loose
-	for i := range guards {
-		s.Watch.Guards[i] = append(guards[i][:0], o.Watch.Guards[i]...)
-	}
-	s.Watch.expanded = expanded[:0]
-	for on := range s.Tiers {
-		s.Tiers[on].copyFrom(&o.Tiers[on])
-	}
-}
-
-func (t *tier) copyFrom(o *tier) {
-	t.On, t.Fixed, t.Tidied, t.Read = o.On, o.Fixed, o.Tidied, o.Read
-	t.Settled, t.ShownStart, t.ShownEnd, t.Warned = o.Settled, o.ShownStart, o.ShownEnd, o.Warned
-	t.ShownShape = o.ShownShape
-	t.Origins.copyFrom(&o.Origins)
-	t.Turns.copyFrom(&o.Turns)
-	t.Finders.copyFrom(&o.Finders)
-	t.Found.copyFrom(&o.Found)
-	t.Readings.copyFrom(&o.Readings)
-	t.Splits = append(t.Splits[:0], o.Splits...)
-	t.Points, t.Ends = append(t.Points[:0], o.Points...), append(t.Ends[:0], o.Ends...)
-	theirs := o.ledgers()
-	for i, l := range t.ledgers() {
-		l.Final = theirs[i].Final
-		l.Shown.copyFrom(&theirs[i].Shown)
-	}
-}
-
-func (t *tier) ledgers() [4]*ledger {
-	return [...]*ledger{&t.Pivots, &t.Upgrades, &t.Expansions, &t.Trends}
 }

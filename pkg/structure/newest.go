@@ -16,10 +16,7 @@ func (e *Engine) updateNewest(t *tier, recent *recentTurns, n, fixed int32, why 
 	}
 	t.Fixed, t.found = fixed, t.found[:0]
 
-	pair := t.Readings.resume(n)
-	pair[1].follow(&pair[0])
-	pair[1].read(t, recent, n)
-	if p := &pair[1].Pivot; p.Opened == t.ShownShape.Opened && p.Number == t.Pivots.Shown.end() && p.Number > 0 {
+	if p := t.readTurn(recent, n); p.Opened == t.ShownShape.Opened && p.Number == t.Pivots.Shown.end() && p.Number > 0 {
 		e.showGrowth(t, p)
 	} else {
 		e.showAllPivots(t, n)

@@ -67,16 +67,16 @@ func (r *reading) start(t *tier) {
 	*t.Origins.add() = origin{Trend: trend{To: first.Bar, End: first.Price}}
 }
 
-// follow makes r a copy of the reading before it. Parts this small are copied without a loop.
-func (r *reading) follow(o *reading) {
-	r.Pivot = o.Pivot
-	r.Chains = o.Chains
-	r.Segment = o.Segment
-}
+// readTurn makes the reading after turn n the newest, adds the points at that turn to the tier's
+// findings, and returns the pivot as it then stands.
+func (t *tier) readTurn(recent *recentTurns, n int32) *pivot {
+	pair, now, d := t.Readings.resume(n), recent.now(), t.dialect
+	r, p := &pair[1], &pair[1].Pivot
+	// Parts this small are copied without a loop.
+	*p = pair[0].Pivot
+	r.Chains = pair[0].Chains
+	r.Segment = pair[0].Segment
 
-// read takes in turn n, and adds the points at it to the tier's findings.
-func (r *reading) read(t *tier, recent *recentTurns, n int32) {
-	now, d, p := recent.now(), t.dialect, &r.Pivot
 	isFirst := now.Tip >= recent.ago(2).Tip && n > 2 && r.firstClass(t, recent, n)
 	chain := &r.Chains[now.Side&1]
 	if d.point.ThirdNeedsFirst && now.Tip > chain.Tip {
@@ -104,6 +104,7 @@ func (r *reading) read(t *tier, recent *recentTurns, n int32) {
 	if now.Splits {
 		r.split(t, now, n, isFirst)
 	}
+	return p
 }
 
 // firstClass judges a low that is no higher than the one before, and reports whether it ends a

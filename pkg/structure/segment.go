@@ -71,46 +71,6 @@ const (
 	awaitingSecond       // case 2: the fractal is complete, and the second sequence must show one too
 )
 
-// test is the evidence gathered for a pending candidate.
-type test struct {
-	Before  float64 // the high of E1
-	Low     float64 // of E2, with what has merged into it
-	Floor   float64 // of E2 before merging
-	Lesser  bool
-	Third   int32 // the turn at which E3 ends
-	Second  sequence
-	Fractal int32 // the turn at the second sequence's leading extreme
-	Gapped  bool  // that element stands clear of the one before
-}
-
-// sequence is the newest element of a feature sequence merged by inclusion.
-type sequence struct {
-	High, Low float64
-	Before    float64 // the high of the element before
-	Length    int32
-	Falling   bool
-}
-
-// add merges a feature in. If rising is set, nested features merge upward whatever came before.
-func (s *sequence) add(high, low float64, rising bool) {
-	if s.Length == 0 {
-		s.open(high, low)
-		return
-	}
-	higher, raised := maskOf(high > s.High), maskOf(low > s.Low)
-	above, below := higher&raised, maskOf(high < s.High)&maskOf(low < s.Low)
-	falling := maskOf(s.Falling)&^above | below
-	takesLesser := falling&^maskOf(rising) | below
-	s.Before, s.Length, s.Falling = choose(above|below, s.High, s.Before), s.Length-int32(above|below), falling != 0
-	s.High, s.Low = choose(higher^takesLesser, high, s.High), choose(raised^takesLesser, low, s.Low)
-}
-
-// open starts a rising element.
-func (s *sequence) open(high, low float64) {
-	s.Before, s.High, s.Low, s.Falling = s.High, high, low, false
-	s.Length++
-}
-
 // begin starts a segment at a turn.
 func (f *finder) begin(t *tier, start, earliest int32) {
 	origin := t.Turns.at(start)
@@ -122,57 +82,9 @@ func (f *finder) begin(t *tier, start, earliest int32) {
 	}
 }
 
-// follow makes f a copy of the finder before it. Parts this small are copied without a loop.
-func (f *finder) follow(o *finder) {
-	f.Settled, f.Start, f.Earliest, f.Summit, f.Trough, f.Sunk, f.Side, f.Stage, f.Pending = o.Settled, o.Start, o.Earliest, o.Summit, o.Trough, o.Sunk, o.Side, o.Stage, o.Pending
-	f.Low, f.High = o.Low, o.High
-	f.Whole = o.Whole
-	f.Features = o.Features
-	f.Best = o.Best
-	f.Candidate = o.Candidate
-	f.Test = o.Test
-	if f.Settled == 0 {
-		f.Origin = o.Origin
-	}
-}
-
-// read takes in turn number n. Where that ends a segment, it reads the turns since that end again,
-// as the next segment's. top and bottom report whether another segment has begun.
-// If lazily is set, the turn is left pending where it can be.
-func (f *finder) read(t *tier, recent *recentTurns, n int32, lazily bool) {
-	for i := n; ; recent = t.recent(i) {
-		isTop := recent.now().Side == f.Side
-		if lazily && i == n && f.Stage == searching && (isTop || f.proposes(recent, n, &t.dialect.segment)) {
-			if f.Pending = true; !isTop {
-				f.Candidate.set(n-1, recent.ago(1), &f.Whole)
-			}
-			return
-		}
-		if isTop && f.top(t, recent, i) || !isTop && f.bottom(t, recent, i) {
-			i = f.Start
-		}
-		if i++; i > n {
-			return
-		}
-	}
-}
-
 // proposes reports whether bottom n makes a candidate of the top before it, for a finder that is searching.
 func (f *finder) proposes(recent *recentTurns, n int32, r *segmentDialect) bool {
 	return f.Sunk < 2 && n > f.Earliest && f.isCandidate(recent, r)
-}
-
-// unmoved reports that the newest turn, number n, would change nothing that is drawn. Reading it is
-// then put off, since it will more often move than stay.
-func (f *finder) unmoved(recent *recentTurns, n int32, r *segmentDialect) bool {
-	next := recent.now()
-	switch {
-	case next.Side == f.Side:
-		return f.Stage == searching || f.Stage == awaitingThird && (next.Tip < f.Candidate.Tip || next.Tip >= f.High)
-	case f.Stage == searching:
-		return f.Sunk < 2 && !f.proposes(recent, n, r)
-	}
-	return f.Stage == awaitingSecond || -next.Tip >= f.Test.Low
 }
 
 // top takes in a rising leg.
@@ -202,7 +114,7 @@ func (f *finder) top(t *tier, recent *recentTurns, n int32) bool {
 		}
 	}
 	if n-f.Start > longestWait && n-f.oldest(n) > longestWait && now.Tip > f.Low {
-		f.Stage, f.Candidate.Number, f.Best.Number, f.High = searching, 0, 0, noTip
+		f.giveUp(t, n)
 	}
 	if now.Tip > f.High {
 		f.High, f.Summit = now.Tip, n
@@ -213,6 +125,14 @@ func (f *finder) top(t *tier, recent *recentTurns, n int32) bool {
 	}
 	f.Sunk = chooseInt(maskOf(now.Tip < f.Low), f.Sunk+1, 0)
 	return false
+}
+
+// giveUp forgets the tops before turn n, which takes their place.
+func (f *finder) giveUp(t *tier, n int32) {
+	if t.trace != nil && f.Stage != searching {
+		t.trace(f.judgement(t, f.Candidate.Number, Cancelled, n))
+	}
+	f.Stage, f.Candidate.Number, f.Best.Number, f.High = searching, 0, 0, noTip
 }
 
 // bottom takes in a falling leg, which is a feature.
@@ -276,112 +196,6 @@ func (f *finder) needsSecond(r *segmentDialect) bool {
 		low = f.Test.Low
 	}
 	return !r.gapIgnored && !f.Test.Lesser && f.Test.Before < low
-}
-
-// secondFractal adds a rising leg to the second sequence, and reports whether that completes a
-// fractal. The sequence belongs to the falling segment, so its prices face down.
-func (test *test) secondFractal(high, low float64, n int32, r *segmentDialect) bool {
-	s := &test.Second
-	if s.Length == 0 {
-		s.open(high, low)
-		return false
-	}
-	wasRising, oldHigh := !s.Falling && s.Length > 1, s.High
-	if r.secondBoundary && high > s.High && low <= s.Low {
-		s.open(high, low)
-	} else {
-		s.add(high, low, false)
-	}
-	if !s.Falling && s.High > oldHigh {
-		test.Fractal, test.Gapped = n-1, s.Before < low
-	}
-	return wasRising && s.Falling && (!r.secondWaits || !test.Gapped)
-}
-
-func (f *finder) settleCase2(t *tier, n int32) bool {
-	next := f.Test.Fractal
-	f.settle(t, &f.Candidate, f.Test.Third, Settled, n)
-	if t.dialect.segment.secondEndsBoth {
-		f.settleAt(t, next, n, f.Start, stretch{Range: t.Turns.at(next).Range})
-	}
-	return true
-}
-
-// retry tries the lesser tops that a case 2 had blocked until top n cancelled it, and settles the first that holds.
-func (f *finder) retry(t *tier, n int32) bool {
-	var pending int32
-	var floor float64 // the low that E3 must pass, facing down
-	for top := f.Test.Third - 1; top < n; top += 2 {
-		recent := t.recent(top + 1)
-		high, low := recent.ago(1).Tip, recent.now().Tip
-		switch {
-		case pending == 0 || high > t.Turns.at(pending).Tip:
-			if pending, floor = 0, low; high < f.High && f.isCandidate(recent, &t.dialect.segment) {
-				pending = top
-			}
-		case low > floor:
-			return f.settleAt(t, pending, top+1, f.Candidate.Number, f.Candidate.Leg)
-		case !t.dialect.segment.reboundGoesOn:
-			floor = low
-		}
-	}
-	return false
-}
-
-// settleAt ends the segment at a top that was never its candidate. whole is the segment up to turn from.
-func (f *finder) settleAt(t *tier, top, confirming, from int32, whole stretch) bool {
-	for i := from + 1; i <= top; i++ {
-		whole.Range.widen(&t.Turns.at(i).Range)
-		whole.Peaks.join(&t.Turns.at(i).Peaks)
-	}
-	var end peak
-	end.set(top, t.Turns.at(top), &whole)
-	return f.settle(t, &end, confirming, Settled, confirming)
-}
-
-// escape ends the wait of a segment that price has left behind: taken literally, the rules would
-// look for its end for ever.
-func (f *finder) escape(t *tier, n int32) bool {
-	if f.Settled > 0 {
-		return f.settle(t, &f.Best, 0, Escaped, n)
-	}
-	f.begin(t, f.Summit, f.Summit+3)
-	return true
-}
-
-// settle ends the segment at a top and begins the next. confirming is the turn at which E3 ends,
-// and n the turn that has brought the outcome.
-func (f *finder) settle(t *tier, end *peak, confirming int32, outcome SegmentOutcome, n int32) bool {
-	if t.trace != nil {
-		t.trace(f.judgement(t, end.Number, outcome, n))
-	}
-	t.Found.cut(f.Settled)
-	if f.Settled == 0 {
-		f.firstTurn(t.Found.add())
-	}
-	f.turnAt(t.Found.add(), t, end)
-	f.Settled = t.Found.end()
-	if t.dialect.segment.nextEndAny {
-		confirming = 0
-	}
-	f.begin(t, end.Number, max(end.Number+3, confirming))
-	return true
-}
-
-// firstTurn makes start the start of the first segment, as a turn of the tier above.
-func (f *finder) firstTurn(start *turn) {
-	*start = turn{Bar: f.Origin.Bar, Below: f.Start, Side: f.Side.other(), Tip: -f.Low, Price: f.Origin.Price, Total: f.Origin.Total}
-}
-
-// turnAt makes above the end of the segment at a top of t, as a turn of the tier above.
-func (f *finder) turnAt(above *turn, t *tier, end *peak) {
-	*above = *t.Turns.at(end.Number)
-	above.Leg, above.Below, above.Splits = 0, end.Number, false
-	above.Range = end.Leg.Range
-	above.Peaks = end.Leg.Peaks
-	if t.dialect.segment.rangeOfEnds {
-		above.Range[f.Side&1], above.Range[f.Side.other()&1] = max(end.Tip, f.Low), max(-f.Low, -end.Tip)
-	}
 }
 
 // oldest returns the first turn that the finder may read again.

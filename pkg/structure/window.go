@@ -38,13 +38,12 @@ func (w *window[T]) resume(number int32) *[2]T {
 
 // extend lengthens a list by one item and returns it, without the cost of clearing it.
 func extend[T any](list *[]T) *T {
-	for {
-		if items, n := *list, len(*list); n < cap(items) {
-			*list = (*list)[:n+1]
-			return &items[:n+1][n]
-		}
-		*list = append(*list, *new(T))[:len(*list)]
+	n := len(*list)
+	if n == cap(*list) {
+		*list = append(*list, *new(T))
 	}
+	*list = (*list)[:n+1]
+	return &(*list)[n]
 }
 
 // forget lets the items before this number go. It waits until copying the rest is cheap by comparison.
