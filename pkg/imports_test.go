@@ -86,29 +86,38 @@ func TestImportsRunOneWay(t *testing.T) {
 	}
 }
 
-// Whatever a user can reach is a promise, so it must be where the documentation shows it.
-func TestThePublicAPIShowsAllThatItPromises(t *testing.T) {
-	archives := list(t, "-export", "-deps", "-f", "{{if .GoFiles}}{{.ImportPath}} {{.Export}}{{end}}", module+"pkg/...")
-	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(archives[path]) })
-	checked := 0
-	for path := range archives {
+// compiled returns an importer of the packages that match a pattern, and of those that they import.
+func compiled(t *testing.T, pattern string) types.Importer {
+	archives := list(t, "-export", "-deps", "-f", "{{if .GoFiles}}{{.ImportPath}} {{.Export}}{{end}}", pattern)
+	return importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(archives[path]) })
+}
+
+// eachExported visits every exported name of the public packages.
+func eachExported(t *testing.T, visit func(name string, o types.Object)) {
+	packages, visited := compiled(t, module+"pkg/..."), 0
+	for path := range list(t, "-f", "{{if .GoFiles}}{{.ImportPath}}{{end}}", module+"pkg/...") {
 		if !isPublic(path) {
 			continue
 		}
-		p, err := compiled.Import(path)
+		p, err := packages.Import(path)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, name := range p.Scope().Names() {
 			if o := p.Scope().Lookup(name); o.Exported() {
-				checkReachable(t, p.Name()+"."+name, o)
-				checked++
+				visit(p.Name()+"."+name, o)
+				visited++
 			}
 		}
 	}
-	if checked == 0 {
-		t.Fatal("nothing was checked")
+	if visited == 0 {
+		t.Fatal("nothing is exported")
 	}
+}
+
+// Whatever a user can reach is a promise, so it must be where the documentation shows it.
+func TestThePublicAPIShowsAllThatItPromises(t *testing.T) {
+	eachExported(t, func(name string, o types.Object) { checkReachable(t, name, o) })
 }
 
 func checkReachable(t *testing.T, name string, o types.Object) {
