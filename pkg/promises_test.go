@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/chanlun-go/chanlun/internal/testkit"
+	"github.com/chanlun-go/chanlun/internal/verdict"
+	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
 
@@ -31,6 +33,24 @@ func TestSpecKeysAreKept(t *testing.T) {
 		}
 	}
 	testkit.Promise(t, "spec-keys", lines)
+}
+
+func TestTheMeaningOfAStoredSpecIsKept(t *testing.T) {
+	s, err := spec.Load("testdata/spec-v1.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.NewStrategy(); err != nil {
+		t.Fatal(err)
+	}
+	trial := verdict.NewTrial(s, []data.Info{{Symbol: "002415", Period: 30 * data.Minute}}, "")
+	lines := []string{"identity " + s.Identity(), "trial " + trial.ID}
+	for _, rule := range s.Rules() {
+		if rule.Origin == spec.Documented {
+			lines = append(lines, fmt.Sprintf("%s = %q", rule.Key, rule.Value))
+		}
+	}
+	testkit.Promise(t, "spec-v1", lines)
 }
 
 func TestTheGoAPIIsKept(t *testing.T) {

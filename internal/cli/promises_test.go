@@ -17,8 +17,9 @@ import (
 	"github.com/chanlun-go/chanlun/internal/testkit"
 )
 
-func TestCommandsAndFlagsAreKept(t *testing.T) {
-	var lines []string
+func TestCommandsAndFlagsAreKept(t *testing.T) { testkit.Promise(t, "flags", commandsAndFlags()) }
+
+func commandsAndFlags() (lines []string) {
 	var walk func(*cobra.Command)
 	walk = func(cmd *cobra.Command) {
 		lines = append(lines, cmd.CommandPath())
@@ -33,7 +34,7 @@ func TestCommandsAndFlagsAreKept(t *testing.T) {
 		}
 	}
 	walk(new(app).rootCommand())
-	testkit.Promise(t, "flags", lines)
+	return lines
 }
 
 // The script runs each command. Its "fields NAME" notes the fields of the JSON that was just printed,

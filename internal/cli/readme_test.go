@@ -11,9 +11,11 @@ import (
 )
 
 var (
-	shownCommand = regexp.MustCompile(`(?m)^(?:go run ./cmd/)?(chanlun [^#<\n]*)(?:< (\S+))?`)
-	shownLadder  = regexp.MustCompile(`(?m)^  (\S+) .* (\S+%) +(\S+%) +(\d+)$`)
-	link         = regexp.MustCompile(`\]\(([^)#:]+)(?:#[^)]*)?\)`)
+	shownCommand  = regexp.MustCompile(`(?m)^(?:go run ./cmd/)?(chanlun [^#<\n]*)(?:< (\S+))?`)
+	shownLadder   = regexp.MustCompile(`(?m)^  (\S+) .* (\S+%) +(\S+%) +(\d+)$`)
+	shownFlag     = regexp.MustCompile(`--[a-z][a-z-]+`)
+	otherPrograms = regexp.MustCompile("`tsc [^`]*`")
+	link          = regexp.MustCompile(`\]\(([^)#:]+)(?:#[^)]*)?\)`)
 )
 
 // The commands in each README run in order in an empty folder, and print the ladder that it shows.
@@ -48,15 +50,46 @@ func TestTheReadmesWork(t *testing.T) {
 	runScripts(t, dir)
 }
 
-func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+// manual returns the text of each page, by its path.
+func manual(t *testing.T) map[string]string {
 	top, _ := filepath.Glob(testkit.Root(t, "*.md"))
-	manual, _ := filepath.Glob(testkit.Root(t, "docs/*.md"))
-	for _, page := range append(top, manual...) {
+	docs, _ := filepath.Glob(testkit.Root(t, "docs/*.md"))
+	pages := map[string]string{}
+	for _, page := range append(top, docs...) {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, m := range link.FindAllStringSubmatch(string(text), -1) {
+		pages[page] = string(text)
+	}
+	return pages
+}
+
+func TestTheManualAndTheProgramHaveTheSameFlags(t *testing.T) {
+	explained := map[string]bool{}
+	for _, line := range commandsAndFlags() {
+		if flag := shownFlag.FindString(line); flag != "" && !strings.HasPrefix(line, "chanlun completion") { // cobra's own
+			explained[flag] = false
+		}
+	}
+	for page, text := range manual(t) {
+		for _, flag := range shownFlag.FindAllString(otherPrograms.ReplaceAllString(text, ""), -1) {
+			if _, exists := explained[flag]; !exists {
+				t.Errorf("%s shows %s, which no command has", filepath.Base(page), flag)
+			}
+			explained[flag] = true
+		}
+	}
+	for flag, found := range explained {
+		if !found {
+			t.Errorf("the manual never mentions %s", flag)
+		}
+	}
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	for page, text := range manual(t) {
+		for _, m := range link.FindAllStringSubmatch(text, -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), m[1])); err != nil {
 				t.Errorf("%s links to %s, which does not exist", filepath.Base(page), m[1])
 			}
