@@ -3,13 +3,14 @@
 package bench
 
 import (
+	"bufio"
+	"bytes"
+	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/chanlun-go/chanlun/internal/worstcase"
 )
@@ -165,16 +166,25 @@ func (s *site) audit(bars, runs string) cost {
 	return s.run("audit --data", bars, "--runs", runs, "--cmd", "'"+filepath.Join(s.shared, "finalchart")+"' -live {}")
 }
 
-// view serves a page, fetches it once and stops.
+// view serves a page until it has been drawn. The first version is a blank one.
 func (s *site) view(words string, args ...string) cost {
 	url, stop := s.serve(words, args...)
-	page, err := http.Get(url)
+	events, err := http.Get(url + "events")
 	s.check(err)
-	defer page.Body.Close()
-	html, err := io.ReadAll(page.Body)
-	s.check(err)
-	if !strings.Contains(string(html), "</html>") {
-		s.b.Fatalf("no whole page was served: %.200s", html)
+	defer events.Body.Close()
+	var news struct {
+		Version int
+		Working bool
+		Problem string
 	}
-	return stop()
+	for lines := bufio.NewScanner(events.Body); (news.Version < 2 || news.Working) && news.Problem == "" && lines.Scan(); {
+		if text, ok := bytes.CutPrefix(lines.Bytes(), []byte("data: ")); ok {
+			s.check(json.Unmarshal(text, &news))
+		}
+	}
+	used := stop()
+	if news.Version < 2 || news.Problem != "" {
+		s.b.Fatalf("the page was not drawn: %s", news.Problem)
+	}
+	return used
 }

@@ -39,14 +39,13 @@ func minute(bar int) string {
 	return firstDay.Add(time.Duration(bar+1) * time.Minute).Format(time.DateTime)
 }
 
-func (s *site) write(path string, fill func(io.Writer)) string {
+func (s *site) write(path string, fill func(io.Writer)) {
 	f, err := os.Create(path)
 	s.check(err)
 	w := bufio.NewWriter(f)
 	fill(w)
 	s.check(w.Flush())
 	s.check(f.Close())
-	return path
 }
 
 // input returns the path of an input at this site's scale, and makes it the first time.
