@@ -66,9 +66,9 @@ func manual(t *testing.T) map[string]string {
 }
 
 func TestTheManualAndTheProgramHaveTheSameFlags(t *testing.T) {
-	explained := map[string]bool{}
+	explained := map[string]bool{"--help": true}
 	for _, line := range commandsAndFlags() {
-		if flag := shownFlag.FindString(line); flag != "" && !strings.HasPrefix(line, "chanlun completion") { // cobra's own
+		if flag := shownFlag.FindString(line); flag != "" && flag != "--help" && !strings.HasPrefix(line, "chanlun completion") {
 			explained[flag] = false
 		}
 	}

@@ -155,8 +155,19 @@ func New(info Info, c Columns) (*Series, error) {
 		return nil, msg.Errorf("bar %d is impossible: open %v, high %v, low %v, close %v, volume %v",
 			i, c.Open[i], c.High[i], c.Low[i], c.Close[i], c.Volume[i])
 	}
+	if !inMilliseconds(c.Time) {
+		return nil, msg.Errorf("the first time is %d, which is not in Unix milliseconds; convert the times, as time.Time.UnixMilli does", c.Time[0])
+	}
 	s := &Series{Info: info, Columns: c}
 	return s, s.complete()
+}
+
+// inMilliseconds reports whether rising times can be Unix milliseconds. Seconds would read as intraday bars
+// from before 1973, and finer units as bars from after the year 5000.
+func inMilliseconds(times []int64) bool {
+	first, last := times[0], times[len(times)-1]
+	seconds := first >= 1e8 && last < 1e11 && len(times) > 1 && detectPeriod(times).Intraday()
+	return !seconds && last < 1e14
 }
 
 // complete fills in what Info leaves out.
