@@ -100,7 +100,7 @@ func (e *Engine) reread(t *tier, from int32) {
 		t.Readings.add().start(t)
 	}
 	for n := t.Readings.end(); n < t.Turns.end(); n++ {
-		t.readTurn(t.recent(n), n)
+		t.read(t.Readings.resume(n), t.recent(n), n)
 	}
 	e.showAllPivots(t, from)
 }

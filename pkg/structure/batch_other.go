@@ -2,4 +2,6 @@
 
 package structure
 
-func mergeBatch(b *batch, c *candle, g *gauge) (fractals int) { return mergeBatchPlainly(b, c, g) }
+func mergeBatch(b *batch, c *candle, total *gauge) (fractals int) {
+	return mergeBatchPlainly(b, c, total)
+}

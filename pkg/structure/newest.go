@@ -16,13 +16,15 @@ func (e *Engine) updateNewest(t *tier, recent *recentTurns, n, fixed int32, why 
 	}
 	t.Fixed, t.found = fixed, t.found[:0]
 
-	if p := t.readTurn(recent, n); p.Opened == t.ShownShape.Opened && p.Number == t.Pivots.Shown.end() && p.Number > 0 {
+	readings := t.Readings.resume(n)
+	t.read(readings, recent, n)
+	if p := &readings[1].Pivot; p.Opened == t.ShownShape.Opened && p.Number == t.Pivots.Shown.end() && p.Number > 0 {
 		e.showGrowth(t, p)
 	} else {
 		e.showAllPivots(t, n)
 	}
 
-	if last := len(t.Points) - 1; last >= 0 && t.Points[last].Turn >= n-1 {
+	if last := len(t.Points) - 1; last >= 0 && (!t.Points[last].Confirmed || t.Points[last].Turn == n) {
 		e.carryOver(t, &t.Points, n-1, n, why)
 	}
 	for i := range t.found {

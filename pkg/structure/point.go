@@ -67,11 +67,10 @@ func (r *reading) start(t *tier) {
 	*t.Origins.add() = origin{Trend: trend{To: first.Bar, End: first.Price}}
 }
 
-// readTurn makes the reading after turn n the newest, adds the points at that turn to the tier's
-// findings, and returns the pivot as it then stands.
-func (t *tier) readTurn(recent *recentTurns, n int32) *pivot {
-	pair, now, d := t.Readings.resume(n), recent.now(), t.dialect
-	r, p := &pair[1], &pair[1].Pivot
+// read makes the second of a pair the reading after turn n, from the first, and adds the points at
+// that turn to the tier's findings.
+func (t *tier) read(pair *[2]reading, recent *recentTurns, n int32) {
+	r, p, now, d := &pair[1], &pair[1].Pivot, recent.now(), t.dialect
 	// Parts this small are copied without a loop.
 	*p = pair[0].Pivot
 	r.Chains = pair[0].Chains
@@ -104,7 +103,6 @@ func (t *tier) readTurn(recent *recentTurns, n int32) *pivot {
 	if now.Splits {
 		r.split(t, now, n, isFirst)
 	}
-	return p
 }
 
 // firstClass judges a low that is no higher than the one before, and reports whether it ends a

@@ -164,6 +164,9 @@ func (e *Engine) voidExposed(t *tier) {
 			e.emit(shown, Void).Reason = Exceeded
 			shown.ID = 0
 		}
+		if e.shortCuts { // only a pivot within a segment has an unchanged turn read again
+			t.Points = t.Points[:i]
+		}
 	}
 	if last := len(t.Ends) - 1; last >= 0 && !t.Ends[last].Confirmed {
 		e.withdraw(&t.Ends[last].Event, Exceeded)

@@ -32,8 +32,9 @@ func (w *window[T]) resume(number int32) *[2]T {
 	if at == cap(w.Items) {
 		w.Items = append(w.Items, *new(T))
 	}
+	pair := (*[2]T)(w.Items[at-1 : at+1 : at+1])
 	w.Items = w.Items[:at+1]
-	return (*[2]T)(w.Items[at-1 : at+1 : at+1])
+	return pair
 }
 
 // extend lengthens a list by one item and returns it, without the cost of clearing it.
