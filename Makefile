@@ -16,8 +16,9 @@ test:
 	@test -d ../shared/data || echo "There are no real bars in ../shared/data, so the tests on them were skipped."
 
 # The packages that share work between goroutines.
+RACED := audit barfile cluster features job paper parallel scan stats sweep universe viewer
 race:
-	go test -race -short ./internal/parallel ./internal/stats ./internal/job ./internal/universe ./internal/scan ./pkg/verify
+	go test -race -short $(addprefix ./internal/,$(RACED)) ./pkg/broker ./pkg/data ./pkg/verify
 
 lint: $(TOOLS)/golangci-lint
 	@unformatted=$$(gofmt -l bench cmd examples internal pkg specs); \

@@ -67,7 +67,7 @@ func (t *tier) readingsHold(d *dialect) bool {
 		case !t.Origins.spans(p.Number, p.Number+1), t.origin(p).Trend.Number < t.Trends.Final, t.origin(p).Trend.Number > p.Number,
 			n > from && uint32(p.Number-t.Readings.at(n-1).Pivot.Number) > 1,
 			r.Segment.Start < 0, r.Segment.Start > n, p.Last < 0, p.Last > n,
-			p.Number == 0 && !(p.Closed && p.Left), p.Number > 0 && (p.Opened < 3 || p.Opened > p.Last),
+			p.Number == 0 && (!p.Closed || !p.Left), p.Number > 0 && (p.Opened < 3 || p.Opened > p.Last),
 			!p.Closed && (p.Left || p.Last < n-2):
 			return false
 		}

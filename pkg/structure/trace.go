@@ -27,15 +27,14 @@ func (e *Engine) trace(from, f *fractal, outcome Outcome, checks []Check) {
 // traceFractal tells how a fractal stands to the newest end.
 func (e *Engine) traceFractal(f *fractal) {
 	end, key := &e.state.Strokes.End, keyEnd
+	if f.Side != end.Side {
+		e.trace(end, f, AddedStroke, e.dialect.checks(end, f, &e.state.Strokes.Rival))
+		return
+	}
 	if f.Tip == end.Tip {
 		key = keyTie
 	}
-	switch {
-	case f.Side == end.Side:
-		e.trace(end, f, MovedEnd, []Check{{Key: key, Passed: e.dialect.moves(end, f), Got: f.price(), Need: end.price(), Bar: end.Bar}})
-	default:
-		e.trace(end, f, AddedStroke, e.dialect.checks(end, f, &e.state.Strokes.Rival))
-	}
+	e.trace(end, f, MovedEnd, []Check{{Key: key, Passed: e.dialect.moves(end, f), Got: f.price(), Need: end.price(), Bar: end.Bar}})
 }
 
 // traceFirst tells of the start that qualified, or else of the nearest that was tried, if any.

@@ -146,7 +146,7 @@ func (r *run) reportStalls() {
 		return
 	}
 	s, stall := r.drawn[first], r.histories[first].Stalls[0]
-	r.risk("stall", "The chart waited unusually long, in %d places. The first is on %s at bar %d (%s): %s. Look there with \"chanlun explain\".",
+	r.risk("stall", "Places where the chart waited unusually long: %d. The first is on %s at bar %d (%s): %s. Look there with \"chanlun explain\".",
 		total, s.Symbol, stall.From, s.FormatTime(s.Time[stall.From]), stall.Reason.Describe())
 }
 
