@@ -75,12 +75,13 @@ func (e *Engine) judge(f *fractal) {
 			e.moveEnd(f)
 			return
 		}
-	case d.qualifies(end, f, s.Rival.Tip):
+	case d.candlesApart(end, f) >= d.distance && d.qualifies(end, f, s.Rival.Tip): // most fail the first test, so spare them the call
 		e.addEnd(f)
 		return
 	case f.Tip > s.Rival.Tip:
 		s.Rival = *f
-		s.ToRival, s.SinceRival = s.SinceEnd, peaks{}
+		s.ToRival = s.SinceEnd
+		s.SinceRival = peaks{}
 	}
 	if e.now-s.Changed >= strokeStall && !s.Warned {
 		e.warnOfNoStroke(f)

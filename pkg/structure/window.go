@@ -39,11 +39,12 @@ func (w *window[T]) resume(number int32) *[2]T {
 
 // extend lengthens a list by one item and returns it, without the cost of clearing it.
 func extend[T any](list *[]T) *T {
-	n := len(*list)
-	if n == cap(*list) {
-		*list = append(*list, *new(T))
+	items, n := *list, len(*list)
+	if n < cap(items) {
+		*list = (*list)[:n+1]
+		return &items[:n+1][n]
 	}
-	*list = (*list)[:n+1]
+	*list = append(items, *new(T))
 	return &(*list)[n]
 }
 
