@@ -74,7 +74,7 @@ func (e *Engine) emitSegment(t *tier, n int32, what EventType) *Event {
 func (e *Engine) warnOfNoSegment(t *tier, f *finder) {
 	newest := t.Turns.end() - 1
 	blocking := &f.Best
-	if f.Stage != searching || f.Pending && f.Candidate.Number == newest-1 {
+	if f.Stage != searching {
 		blocking = &f.Candidate
 	}
 	if blocking.Number == 0 || newest-blocking.Number < segmentStall || t.Warned == blocking.Number {

@@ -21,7 +21,8 @@ func (t *tier) findSegments(changed int32) (settled int32, redrawn bool) {
 		f.read(t, t.recent(n-1), n-1, false)
 	}
 	for ; n < end; n++ {
-		recent, lazily := t.recent(n), n == end-1 && n >= t.Fixed && t.lazy
+		// In a segment that has waited long, any turn may earn a warning or give a top up.
+		recent, lazily := t.recent(n), n == end-1 && n >= t.Fixed && t.lazy && n-f.Start < segmentStall
 		if lazily && f.unmoved(recent, n, &t.dialect.segment) {
 			break
 		}

@@ -1,6 +1,7 @@
 package structure
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/chanlun-go/chanlun/internal/worstcase"
@@ -44,6 +45,36 @@ func TestATopIsGivenUpAfterTheLongestWait(t *testing.T) {
 		}
 		ends, _ := settledSegments(t, plainRules(), append(turns, 9))
 		same(t, "segment ends", ends, []int32{want})
+	}
+}
+
+func TestGivingUpBreaksNoPromise(t *testing.T) {
+	for i, v := range variants(15) {
+		t.Run(v.name, func(t *testing.T) {
+			// The range is flat or narrows, and interrupts a walk or comes first.
+			bars, turns := walk(uint64(i), 1+i%2*800, 9), []float64{}
+			middle := bars[len(bars)-1].Close
+			for leg := range longestWait + 200 {
+				turns = append(turns, middle+float64(leg%2*2-1)*(20-float64(i%3*leg)/256))
+			}
+			bars = slices.Concat(bars, fromTurns(turns...), walk(uint64(i), 800, 9))
+			e := newEngine(t, v.rules, Options{Ends: true})
+			var chart Chart
+			var events []Event
+			for n, b := range bars {
+				horizon := int32(e.horizon())
+				for _, event := range e.Push(b) {
+					checkEvent(t, &chart, event, int32(n), horizon)
+					chart.Apply(event)
+					events = append(events, event)
+				}
+				if n%29 == 0 && !e.consistent(&e.state) {
+					t.Fatalf("the state after bar %d would be refused", n)
+				}
+			}
+			checkTiling(t, chart.on(LayerSegment, OnSegment), true)
+			same(t, "events", events, pushAll(untuned(t, v.rules, Options{Ends: true}), bars))
+		})
 	}
 }
 
