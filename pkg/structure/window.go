@@ -44,7 +44,7 @@ func extend[T any](list *[]T) *T {
 		*list = (*list)[:n+1]
 		return &items[:n+1][n]
 	}
-	*list = append(items, *new(T))
+	*list = append(*list, *new(T))
 	return &(*list)[n]
 }
 
