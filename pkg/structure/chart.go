@@ -9,7 +9,7 @@ import (
 type Object struct {
 	Event
 	Seen  int32 // the bar at which it formed
-	Ended int32 // the bar at which it became final or void, as EventType says; -1 until then
+	Ended int32 // the bar at which it became final or void, as Type says; -1 until then
 }
 
 // IsFinal reports whether the object will never change.

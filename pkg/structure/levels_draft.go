@@ -108,11 +108,8 @@ func (v *level) retract(b Bar, now int32) {
 
 // mayTurn reports whether b would complete a fractal, without which nothing forms or moves.
 func (e *Engine) mayTurn(b Bar) bool {
-	c := &e.state.Candle
-	if c.Side == up {
-		return b.High < c.Range.high() && b.Low < c.Range.low()
-	}
-	return b.High > c.Range.high() && b.Low > c.Range.low()
+	c, bar := &e.state.Candle, bandOf(b.Low, b.High)
+	return bar.passes(&c.Range, c.Side.other())
 }
 
 // retire keeps a voided object's ID from being used again.
