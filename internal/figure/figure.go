@@ -17,7 +17,7 @@ func Percent[F ~float64](x F) string { return strings.TrimPrefix(Change(x), "+")
 func Change[F ~float64](x F) string {
 	percent := 100 * float64(x)
 	switch size := math.Abs(percent); {
-	case !finite(percent):
+	case !Finite(percent):
 		return undefined
 	case size == 0:
 		return "0.0%"
@@ -35,7 +35,7 @@ func Change[F ~float64](x F) string {
 
 // BasisPoints prints a fraction, such as a cost, as 2.5 bp.
 func BasisPoints[F ~float64](x F) string {
-	if !finite(float64(x)) {
+	if !Finite(float64(x)) {
 		return undefined
 	}
 	return Fixed(x*1e4, 1) + " bp"
@@ -43,7 +43,7 @@ func BasisPoints[F ~float64](x F) string {
 
 // Fixed prints x with that many decimals.
 func Fixed[F ~float64](x F, decimals int) string {
-	if !finite(float64(x)) {
+	if !Finite(float64(x)) {
 		return undefined
 	}
 	return strconv.FormatFloat(float64(x), 'f', decimals, 64)
@@ -62,4 +62,5 @@ func Group(number string) string {
 	return number
 }
 
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+// Finite reports whether x is a number: neither NaN nor infinite.
+func Finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -73,8 +73,6 @@ const (
 
 var undefined = math.NaN()
 
-func isDefined(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
 // Judge returns the first verdict that applies, in the language l.
 func Judge(e Evidence, l msg.Lang) Conclusion {
 	c := Conclusion{Verdict: Insufficient, Preconditions: e.preconditions(l), Gates: e.gates(l), Next: []string{}}
@@ -118,7 +116,7 @@ func allPassed(gates []Gate) bool {
 }
 
 func (e Evidence) gatesRan() bool {
-	return isDefined(e.HeldOutReturn) && isDefined(e.Chance) && isDefined(e.DeflatedSharpe)
+	return figure.Finite(e.HeldOutReturn) && figure.Finite(e.Chance) && figure.Finite(e.DeflatedSharpe)
 }
 
 func (e Evidence) preconditions(l msg.Lang) []Gate {
@@ -151,10 +149,10 @@ func (e Evidence) unmetPreconditions() (steps []msg.Text) {
 		steps = append(steps, msg.New("No trade was closed. Use more bars, or rules that fire more often; the order funnel shows whether signals were refused."))
 	case e.Setups < minSetups:
 		steps = append(steps, msg.New("At this rate, %d setups take %s.", minSetups, e.moreData(minSetups/float64(e.Setups))))
-	case e.HeldOutSetups < minHeldOutSetups && isDefined(e.HeldOutReturn):
+	case e.HeldOutSetups < minHeldOutSetups && figure.Finite(e.HeldOutReturn):
 		steps = append(steps, msg.New("%d more setups must close out of sample: add later bars or more symbols.", minHeldOutSetups-e.HeldOutSetups))
 	}
-	if e.Setups > 0 && !isDefined(e.HeldOutReturn) {
+	if e.Setups > 0 && !figure.Finite(e.HeldOutReturn) {
 		steps = append(steps, msg.New("No bar of this run was out of sample. Once the rules are settled, run without --in-sample, and with validation.out_of_sample inside the data."))
 	} else if e.Setups > 0 && !e.gatesRan() {
 		steps = append(steps, msg.New("Run the gates that have no figure; the risks say why each did not run."))
