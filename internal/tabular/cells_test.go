@@ -2,12 +2,11 @@ package tabular
 
 import (
 	"math/rand/v2"
-	"slices"
 	"testing"
 )
 
 func TestPlainLinesSplitAsAnyOther(t *testing.T) {
-	rng, p := rand.New(rand.NewPCG(1, 1)), &page{lines: make([][]byte, 2)}
+	rng, g := rand.New(rand.NewPCG(1, 1)), &grid{}
 	pieces, plain := []string{",", ",", ",", "12", "3.5", "a", "-", ";", "\t", " ", `"`, "'", "=", "\u200b", "元"}, 0
 	for range 5000 {
 		var line []byte
@@ -15,10 +14,22 @@ func TestPlainLinesSplitAsAnyOther(t *testing.T) {
 			line = append(line, pieces[rng.IntN(len(pieces))]...)
 		}
 		separator := Separators[rng.IntN(len(Separators))]
-		if got, ok := p.plainCells(line, separator); ok {
-			want, closed := Split(nil, line, separator)
-			if plain++; !closed || !slices.EqualFunc(got, want, func(a string, b []byte) bool { return a == string(b) }) {
-				t.Fatalf("%q at %q: got %q, want %q", line, separator, got, want)
+		cells, closed := Split(nil, line, separator)
+		var want []string
+		for _, cell := range cells {
+			want = append(want, string(cell))
+		}
+		if g.addPlain(1, string(line), newByteKinds(separator), len(want)+1) {
+			t.Fatalf("%q at %q passed for a row with one more cell", line, separator)
+		}
+		if !g.addPlain(1, string(line), newByteKinds(separator), len(want)) {
+			g.add(1, want)
+		} else if plain++; !closed {
+			t.Fatalf("%q passed for plain", line)
+		}
+		for place, cell := range append(want, "") {
+			if got := g.cell(len(g.rows)-1, place); got != cell {
+				t.Fatalf("%q at %q: cell %d is %q, want %q", line, separator, place, got, cell)
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package tabular
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -137,7 +136,7 @@ func (h *header) lacks() string {
 }
 
 // check refuses a header that lacks a column, or has one that should not be passed over.
-func (h *header) check(rows []record) error {
+func (h *header) check(g *grid) error {
 	meanings := h.form.meanings()
 	for _, i := range h.unknown {
 		if _, isBig5 := meanings[key(asBig5(h.headings[i]))]; isBig5 || isGarbled(h.headings[i]) {
@@ -152,7 +151,10 @@ func (h *header) check(rows []record) error {
 		if k == "" || noteKey.MatchString(k) || matches(h.form.Harmless, k) {
 			continue
 		}
-		empty := len(rows) > 0 && !slices.ContainsFunc(rows, func(r record) bool { return !literal.IsMissing([]byte(r.cell(i))) })
+		empty := len(g.rows) > 0
+		for row := 0; row < len(g.rows) && empty; row++ {
+			empty = literal.IsMissing([]byte(g.cell(row, i)))
+		}
 		if err := h.checkUnknown(heading, k); err != nil && !empty {
 			return err
 		}

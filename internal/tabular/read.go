@@ -12,7 +12,7 @@ import (
 	"bytes"
 	"os"
 	"slices"
-	"unicode/utf8"
+	"strings"
 
 	"golang.org/x/text/width"
 
@@ -49,27 +49,13 @@ func ReadContent(file string, content []byte, use func(Row) error, forms ...*For
 
 // page is a text, or one sheet of a workbook.
 type page struct {
-	lines    [][]byte
+	lines    []string
 	sheet    [][]string
 	from1904 bool
 	isASCII  bool
-	spare    []string // room for the cells of rows to come
 }
 
 func (p *page) len() int { return len(p.lines) + len(p.sheet) }
-
-// record is the cells of one row.
-type record struct {
-	line  int // from 1
-	cells []string
-}
-
-func (r record) cell(i int) string {
-	if i < len(r.cells) {
-		return r.cells[i]
-	}
-	return ""
-}
 
 // filled counts cells up to the last that is not empty.
 func filled(cells []string) int {
@@ -94,7 +80,7 @@ func findTable(content []byte, forms []*Form) (*page, *header, error) {
 	if bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
-	p := &page{lines: bytes.Split(text, []byte("\n")), isASCII: plain}
+	p := &page{lines: strings.Split(string(text), "\n"), isASCII: plain}
 	if h := p.findHeader(forms); h != nil {
 		return p, h, nil
 	}
@@ -150,16 +136,13 @@ func (p *page) cells(i int, separator byte) (cells []string, next int, closed bo
 	if p.lines == nil {
 		return p.sheet[i], i + 1, true
 	}
-	if cells, ok := p.plainCells(p.lines[i], separator); ok {
-		return cells, i + 1, true
-	}
-	line, mark := p.lines[i], []byte{separator}
+	line, mark := []byte(p.lines[i]), string(rune(separator))
 	parts, closed := Split(nil, line, separator)
 	for next = i + 1; !closed && next < min(p.len(), i+maxCellLines); next++ {
-		if datelike.Match(p.lines[next]) || bytes.Count(p.lines[next], mark) >= max(1, len(parts)-1) && !bytes.Contains(p.lines[next], []byte(`"`+string(mark))) {
+		if datelike.MatchString(p.lines[next]) || strings.Count(p.lines[next], mark) >= max(1, len(parts)-1) && !strings.Contains(p.lines[next], `"`+mark) {
 			break // a stray quote must not swallow rows
 		}
-		line = slices.Concat(line, []byte(" "), p.lines[next])
+		line = slices.Concat(line, []byte(" "+p.lines[next]))
 		parts, closed = Split(parts[:0], line, separator)
 	}
 	cells = make([]string, len(parts))
@@ -169,34 +152,10 @@ func (p *page) cells(i int, separator byte) (cells []string, next int, closed bo
 	return cells, next, closed
 }
 
-// plainCells is [Split] for a line with nothing to strip, as a program writes the hundred thousand rows of
-// a market's table. It reports false for any other.
-func (p *page) plainCells(line []byte, separator byte) (cells []string, ok bool) {
-	const roomyRow, block = 32, 4096
-	if separator == ' ' {
-		return nil, false
-	}
-	if cap(p.spare) < roomyRow {
-		p.spare = make([]string, 0, min(block, roomyRow*len(p.lines)))
-	}
-	text, from := string(line), 0
-	cells = p.spare
-	for i, c := range line {
-		if c == separator {
-			cells, from = append(cells, text[from:i]), i+1
-		} else if c <= '\'' || c >= utf8.RuneSelf || c == '=' {
-			return nil, false
-		}
-	}
-	cells = append(cells, text[from:])
-	p.spare = cells[len(cells):]
-	return slices.Clip(cells), len(cells) <= MaxColumns
-}
-
 // separators returns those that line i may have. Blanks count only where there is no other.
 func (p *page) separators(i int) (found []byte) {
 	if p.lines != nil {
-		found = slices.DeleteFunc([]byte(Separators[:4]), func(c byte) bool { return bytes.IndexByte(p.lines[i], c) < 0 })
+		found = slices.DeleteFunc([]byte(Separators[:4]), func(c byte) bool { return strings.IndexByte(p.lines[i], c) < 0 })
 	}
 	if len(found) == 0 {
 		return []byte(", ")
@@ -247,22 +206,21 @@ func listHeader(form *Form, found *header, named bool) *header {
 
 // read calls use for each row, and returns the line of any fault.
 func (p *page) read(h *header, use func(Row) error) (line int, err error) {
-	var records []record
+	t := &table{header: h, isASCII: p.isASCII, workbook: p.lines == nil, from1904: p.from1904}
 	if h.list {
-		records, line, err = p.list(h)
+		line, err = p.list(h, &t.grid)
 	} else if h.lacks() == "" {
-		records, line, err = p.records(h)
+		line, err = p.records(h, &t.grid)
 	}
 	if err == nil {
-		line, err = h.line+1, h.check(records)
+		line, err = h.line+1, h.check(&t.grid)
 	}
 	if err != nil {
 		return line, err
 	}
-	t := &table{header: h, records: records, days: map[string]int64{}, isASCII: p.isASCII, workbook: p.lines == nil, from1904: p.from1904}
 	line, err = t.readColumns()
-	for i := 0; i < len(records) && err == nil; i++ {
-		line = records[i].line
+	for i := 0; i < len(t.rows) && err == nil; i++ {
+		line = t.lineOf(i)
 		err = use(Row{line, t, i})
 	}
 	return line, err

@@ -39,38 +39,50 @@ func isDate(cell string) bool {
 }
 
 // isUnits reports whether a row gives units: it has no digit, and nothing but a unit where a value is needed.
-func (h *header) isUnits(r record) bool {
+func (h *header) isUnits(cells []string) bool {
 	for k, c := range h.form.Columns {
-		if !c.Required {
+		if !c.Required || h.places[k][0] >= len(cells) {
 			continue
 		}
-		if cell := r.cell(h.places[k][0]); strings.Trim(cell, "-") != "" && !strings.ContainsAny(cell[:1], "([") {
+		if cell := cells[h.places[k][0]]; strings.Trim(cell, "-") != "" && !strings.ContainsAny(cell[:1], "([") {
 			return false
 		}
 	}
-	return !strings.ContainsAny(strings.Join(r.cells, ""), "0123456789")
+	return !strings.ContainsAny(strings.Join(cells, ""), "0123456789")
 }
 
-// records returns the rows under a header, or the line of a fault.
-func (p *page) records(h *header) (rows []record, line int, err error) {
+// records adds the rows under a header to g, or returns the line of a fault.
+func (p *page) records(h *header, g *grid) (line int, err error) {
+	const usualWidth, usualLength = 16, 256
 	_, i, _ := p.cells(h.line, h.separator)
-	rows = make([]record, 0, p.len()-i)
-	for width := len(h.headings); i < p.len(); {
+	width, kinds := len(h.headings), newByteKinds(h.separator)
+	g.rows, g.ends = make([]record, 0, p.len()-i), make([]uint32, 0, (p.len()-i)*min(width, usualWidth)+usualLength)
+	for i < p.len() {
+		if line = i + 1; p.lines != nil && len(g.rows) > 0 && h.startsRow(p.lines[i]) && g.addPlain(line, p.lines[i], kinds, width) {
+			i++
+			continue
+		}
 		cells, next, closed := p.cells(i, h.separator)
-		line, i = i+1, next
+		i = next
 		switch n := filled(cells); {
-		case isRemark(cells) || slices.Equal(cells[:n], h.headings) || len(rows) == 0 && h.isUnits(record{line, cells}):
+		case isRemark(cells) || slices.Equal(cells[:n], h.headings) || len(g.rows) == 0 && h.isUnits(cells):
 		case !closed:
-			return nil, line, msg.Errorf("a quotation mark is never closed; remove it, or the line break inside the cell")
+			return line, msg.Errorf("a quotation mark is never closed; remove it, or the line break inside the cell")
 		case n > width:
-			return nil, line, msg.Errorf("the line has %d {value|values} and the header %d; a value that contains the separator must be in quotes", n, width)
+			return line, msg.Errorf("the line has %d {value|values} and the header %d; a value that contains the separator must be in quotes", n, width)
 		case len(cells) < width && p.lines != nil && (h.form.Full || h.separator == ' '):
-			return nil, line, msg.Errorf("the row has %d {cell|cells} where %d are expected; complete it or remove it", len(cells), width)
+			return line, msg.Errorf("the row has %d {cell|cells} where %d are expected; complete it or remove it", len(cells), width)
 		default:
-			rows = append(rows, record{line, cells})
+			g.add(line, cells)
 		}
 	}
-	return rows, 0, nil
+	return 0, nil
+}
+
+// startsRow reports whether the first cell of a plain line shows that it is neither a remark nor the header again.
+func (h *header) startsRow(line string) bool {
+	first, _, _ := strings.Cut(line, string(rune(h.separator)))
+	return first != "" && first != h.headings[0] && (literal.IsDigit(first[0]) || !remark.MatchString(first))
 }
 
 var (
@@ -79,8 +91,8 @@ var (
 	dayLike       = regexp.MustCompile(`^\d{5}$|\d,? \d{4}$|^\d{1,2}[- ]\pL{3,9}[- ]\d`)
 )
 
-// list returns the date that starts each line, below any title. Words may follow a date.
-func (p *page) list(h *header) (rows []record, line int, err error) {
+// list adds to g the date that starts each line, below any title. Words may follow a date.
+func (p *page) list(h *header, g *grid) (line int, err error) {
 	meanings := h.form.meanings()
 	for i := h.line + 1; i < p.len(); i++ {
 		cells, _, _ := p.cells(i, p.separators(i)[0])
@@ -92,12 +104,12 @@ func (p *page) list(h *header) (rows []record, line int, err error) {
 		}
 		switch _, isHeading := meanings[key(cells[0])]; {
 		case isHeading:
-		case h.line < 0 && rows == nil && !datelike.MatchString(cells[0]) && !dayLike.MatchString(cells[0]): // a title
+		case h.line < 0 && g.rows == nil && !datelike.MatchString(cells[0]) && !dayLike.MatchString(cells[0]): // a title
 		case slices.ContainsFunc(cells[1:], yearAndMonth.MatchString):
-			return nil, i + 1, msg.Errorf("the line has more than one date; write each day on a line of its own")
+			return i + 1, msg.Errorf("the line has more than one date; write each day on a line of its own")
 		default:
-			rows = append(rows, record{i + 1, cells})
+			g.add(i+1, cells)
 		}
 	}
-	return rows, 0, nil
+	return 0, nil
 }

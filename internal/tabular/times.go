@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -11,32 +12,29 @@ import (
 	"github.com/chanlun-go/chanlun/internal/zone"
 )
 
-// Day returns a cell of times as a date, in days from 1970-01-01.
+const noDay = math.MinInt64
+
+// Day returns a cell of a column of times as a date, in days from 1970-01-01.
 func (r Row) Day(column string) (int64, error) {
-	cell := r.Get(column)
-	if day, met := r.table.days[cell]; met {
-		return day, nil
+	c := &r.table.columns[r.index(column)]
+	for _, text := range c.times[len(c.days):] {
+		day, ok := literal.ParseDay(text)
+		if !ok {
+			day = noDay
+		}
+		c.days = append(c.days, day)
 	}
-	day, ok := literal.ParseDay(cell)
-	if !ok {
-		return 0, msg.Errorf("%.40q is not a date; write it as 2024-10-01", cell)
+	if c.timeOf == nil || c.days[c.timeOf[r.at]] == noDay {
+		return 0, msg.Errorf("%.40q is not a date; write it as 2024-10-01", r.Get(column))
 	}
-	r.table.days[cell] = day
-	return day, nil
+	return c.days[c.timeOf[r.at]], nil
 }
 
 // respell rewrites the times among values that need the rest of the file to be read, such as 03/04/2024
-// and a spreadsheet's count of days, with the year first. It returns the row of any fault.
+// and a spreadsheet's count of days, with the year first. It returns the index of any fault.
 func (t *table) respell(values []string) (at int, err error) {
 	f := literal.StampFormat{From1904: t.from1904}
-	var distinct []string // a market's table has each date many times
-	spelling := map[string]string{}
-	for _, value := range values {
-		if _, met := spelling[value]; !met {
-			distinct, spelling[value] = append(distinct, value), value
-		}
-	}
-	if slices.ContainsFunc(distinct, func(value string) bool { return f.Parse([]byte(value)).Kind == literal.OpenOrder }) {
+	if slices.ContainsFunc(values, func(value string) bool { return f.Parse([]byte(value)).Kind == literal.OpenOrder }) {
 		// Rows may be in any order, so their sequence is no evidence; any column of times is.
 		if example, ok := f.SettleOrder(t.allTimes); literal.IsDotted(example) {
 			f.Order = "dmy"
@@ -45,20 +43,17 @@ func (t *table) respell(values []string) (at int, err error) {
 			return at, msg.Errorf("the date %q may have its day or its month first, and nothing settles it; write the year first, as in 2024-03-04", example)
 		}
 	}
-	for _, value := range distinct {
+	for i, value := range values {
 		switch s := f.Parse([]byte(value)); {
 		case s.Kind == literal.RuinedStamp:
-			return slices.Index(values, value), msg.Errorf("the time %q was rounded by a spreadsheet and cannot be recovered; export the file again, and do not save it from a spreadsheet", value)
+			return i, msg.Errorf("the time %q was rounded by a spreadsheet and cannot be recovered; export the file again, and do not save it from a spreadsheet", value)
 		case s.Kind == literal.OffsetStamp:
-			spelling[value] = time.UnixMilli(s.Ms).In(literal.FixedZone(int(s.Offset))).Format(time.RFC3339Nano)
+			values[i] = time.UnixMilli(s.Ms).In(literal.FixedZone(int(s.Offset))).Format(time.RFC3339Nano)
 		case s.Wall():
-			spelling[value] = formatWall(s.Ms, strings.Contains(value, ":"))
+			values[i] = formatWall(s.Ms, strings.Contains(value, ":"))
 		case isEndless(value):
-			spelling[value] = ""
+			values[i] = ""
 		}
-	}
-	for i, value := range values {
-		values[i] = spelling[value]
 	}
 	return 0, nil
 }
@@ -76,10 +71,10 @@ func formatWall(ms int64, timed bool) string {
 }
 
 func (t *table) allTimes(yield func([]byte) bool) {
-	for _, r := range t.records {
+	for row := range t.rows {
 		for k, c := range t.form.Columns {
 			for _, place := range t.places[k] {
-				if c.Kind == Time && !yield([]byte(r.cell(place))) {
+				if c.Kind == Time && !yield([]byte(t.cell(row, place))) {
 					return
 				}
 			}
