@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,20 +26,25 @@ const (
 // Calendar knows when a market trades. It is safe for concurrent use. Questions about bars go
 // through [Info], which adds their period and label. A nil Calendar is the plain market's.
 type Calendar struct {
-	source     calendarSource
-	market     string
-	hours      marketHours
-	zone       *zone.Table // of the sessions; nil to use the data's
+	source calendarSource
+	market string
+	hours  marketHours
+	zone   *zone.Table // of the sessions; nil to use the data's
+	timetable
+	guessed   bool // the futures product is unknown, so its hours are too
+	alignment Alignment
+	holidays  Holidays
+	dataZone  atomic.Pointer[zone.Table] // the zone last asked about
+}
+
+// timetable is what follows from a market's sessions.
+type timetable struct {
 	sessions   []Session
 	halfDay    []Session // nil if the market has no half days
 	scheduled  bool      // it has sessions and shuts at weekends
-	guessed    bool      // the futures product is unknown, so its hours are too
 	dayStart   int64     // where the trading day begins on its own clock: negative with a night Session
 	splitNight bool      // a weekend can come between the night and the day
 	grain      int64     // every session starts and ends on a multiple of this
-	alignment  Alignment
-	holidays   Holidays
-	dataZone   atomic.Pointer[zone.Table] // the zone last asked about
 }
 
 // Session is a stretch of trading, in milliseconds from the midnight that starts the trading day's
@@ -55,7 +61,7 @@ var (
 	wholeDay      = []Session{{0, zone.Day}}
 	plainCalendar = &Calendar{
 		source: calendarSource{calendarFormat, Schedule{Market: "plain", Alignment: ByTradingMinutes}},
-		market: "plain", sessions: wholeDay, grain: zone.Day, alignment: ByTradingMinutes,
+		market: "plain", timetable: timetable{sessions: wholeDay, grain: zone.Day}, alignment: ByTradingMinutes,
 	}
 )
 
@@ -67,18 +73,33 @@ func (c *Calendar) build(from calendarSource) error {
 	if c.hours.zone != nil {
 		c.zone = c.hours.zone()
 	}
-	return c.setSessions(from.Symbol, from.Sessions)
+	if len(from.Sessions) > 0 {
+		return c.setSessions(from.Sessions)
+	}
+	return c.setUsualSessions(from.Symbol)
 }
 
-func (c *Calendar) setSessions(symbol string, stated []string) (err error) {
-	if len(stated) == 0 {
-		hours := c.hours.sessions
-		if c.market == "cn-future" {
-			product, known := market.ProductHours(symbol)
-			hours, c.guessed = cmp.Or(product, hours), !known
-		}
-		stated = strings.Fields(hours)
+// usualTimetables spares each of a market's symbols the parsing of its hours.
+var usualTimetables sync.Map // a market and its hours, to their timetable
+
+func (c *Calendar) setUsualSessions(symbol string) error {
+	hours := c.hours.sessions
+	if c.market == "cn-future" {
+		product, known := market.ProductHours(symbol)
+		hours, c.guessed = cmp.Or(product, hours), !known
 	}
+	if known, found := usualTimetables.Load([2]string{c.market, hours}); found {
+		c.timetable = known.(timetable)
+		return nil
+	}
+	err := c.setSessions(strings.Fields(hours))
+	if err == nil {
+		usualTimetables.Store([2]string{c.market, hours}, c.timetable)
+	}
+	return err
+}
+
+func (c *Calendar) setSessions(stated []string) (err error) {
 	if c.sessions, err = parseSessions(stated); err != nil {
 		return err
 	}

@@ -155,3 +155,20 @@ func splitDates(days []DayStart, z *zone.Table, times []int64) []DayStart {
 	}
 	return append(days[:n], DayStart{Bar: len(times)})
 }
+
+// TradesOn reports whether any of some ascending stamps falls on a holiday.
+func (i *Info) TradesOn(h *Holidays, times []int64) bool {
+	if len(times) > 0 && !i.Period.Intraday() && times[0] >= zone.Day {
+		if offset, steady := i.Calendar.orPlain().zoneOf(i.Location).Steady(times[0], times[len(times)-1]); steady {
+			shut, met, start := h.Shut, byte(0), h.First*zone.Day-offset
+			for _, t := range times {
+				if k := uint64(t-start) / uint64(zone.Day); k < uint64(len(shut)) {
+					met |= shut[k]
+				}
+			}
+			return met != 0
+		}
+	}
+	days := i.SplitDays(times)
+	return slices.ContainsFunc(days[:len(days)-1], func(start DayStart) bool { return h.has(start.Day) })
+}

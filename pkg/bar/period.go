@@ -92,25 +92,30 @@ func (p *Period) UnmarshalText(text []byte) (err error) {
 // that charts offer counts double, since breaks in trading make odd steps as often as regular ones.
 func DetectPeriod(times []int64) Period {
 	const stretches, length = 8, 128
-	merit := make(map[Period]int, 8)
-	stride, intradayLead, days := max(length, len(times)/stretches), 0, 0
+	// The commonest steps are counted without a map, and mostly leave no doubt.
+	stride, days, others := max(length, len(times)/stretches), 0, make([]Period, 0, length)
 	for from := 1; from < len(times); from += stride {
-		for i := from; i < min(from+length, len(times)); i++ {
-			step := Period(times[i] - times[i-1])
-			if step >= Day && step <= 5*Day { // the commonest steps are counted without the map
+		last := times[from-1]
+		for _, t := range times[from:min(from+length, len(times))] {
+			if step := Period(t - last); uint64(step-Day) <= uint64(4*Day) {
 				days++
-				continue
+			} else {
+				others = append(others, step)
 			}
-			step = nominalStep(step)
-			if merit[step]++; step.Intraday() {
-				intradayLead += 3
-			} else if step > 0 {
-				intradayLead--
-			}
+			last = t
 		}
 	}
-	if intradayLead -= days; days > 0 {
-		merit[Day] += days
+	if days > 3*len(others) {
+		return Day
+	}
+	merit, intradayLead := map[Period]int{Day: days}, -days
+	for _, step := range others {
+		step = nominalStep(step)
+		if merit[step]++; step.Intraday() {
+			intradayLead += 3
+		} else if step > 0 {
+			intradayLead--
+		}
 	}
 	delete(merit, 0)
 	var period Period

@@ -8,6 +8,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/internal/snapshot"
 	"github.com/chanlun-go/chanlun/internal/zone"
+	"github.com/chanlun-go/chanlun/pkg/bar"
 	"github.com/chanlun-go/chanlun/pkg/market"
 )
 
@@ -34,6 +35,7 @@ type Adjuster struct {
 	table    *Actions
 	ownTable bool    // it is the market's, and not data.actions
 	refuted  []int64 // days whose actions were passed over
+	stepped  []int   // the bars of a whole file on which the factor changed
 	state    adjusterState
 
 	tick      float64 // of a share or a fund; otherwise 0
@@ -271,7 +273,7 @@ func adjust(s *Series, o Options, own *Actions) (*Series, error) {
 		return nil, err
 	}
 	if source == fromActions {
-		out.checkActions()
+		out.checkActions(a.stepped)
 		a.describeRefuted(&out)
 	}
 	a.describe(&out, source, own.advice)
@@ -326,17 +328,21 @@ func (a *Adjuster) run(in, out *Series, source string) error {
 		out.Quoting = Quoting{Rounding: a.fit(in).rounding, Level: a.state.Vendor}
 		a.info.Quoting = out.Quoting
 	}
-	days, done := in.borrowDays()
-	defer done()
-	suspect, nextAction := -1, int64(0)
-	for i := range out.Factor {
-		if start := days[0]; i == start.Bar {
+	var days []bar.DayStart
+	if source != fromActions {
+		var done func()
+		days, done = in.borrowDays()
+		defer done()
+	}
+	suspect := -1
+	for i := 0; i < len(out.Factor); i++ {
+		if source == fromActions {
+			if i = a.coast(in, out.Factor, i); i == len(out.Factor) {
+				break
+			}
+		} else if start := days[0]; i == start.Bar {
 			if days = days[1:]; i > 0 && source == fromPreClose && in.PreClose[i] == in.Close[i-1] {
 				a.state.Day, a.state.Close, out.Factor[i] = start.Day, in.Close[i], a.state.Factor // and on an ordinary day
-				continue
-			}
-			if i > 0 && source == fromActions && start.Day < nextAction {
-				a.state.Day, a.state.Close, out.Factor[i] = start.Day, in.Close[i], a.state.Factor
 				continue
 			}
 		} else if !undo && (source != fromFactor || in.AdjFactor[i] == in.AdjFactor[i-1]) {
@@ -351,13 +357,16 @@ func (a *Adjuster) run(in, out *Series, source string) error {
 		if err != nil {
 			return err
 		}
-		nextAction = a.nextAction()
+		if i > 0 && b.Factor != out.Factor[i-1] {
+			a.stepped = append(a.stepped, i)
+		}
 		if out.Factor[i] = b.Factor; suspect < 0 && a.state.Suspects > 0 {
 			suspect = i
 		}
 		if b.Dividend > 0 {
 			if out.Dividend == nil {
 				out.Dividend = in.loan.Numbers(in.Len())
+				clear(out.Dividend)
 			}
 			out.Dividend[i] = b.Dividend
 		}

@@ -20,6 +20,12 @@ func (s *Series) meanPrice(i int) (mean, doubt float64) {
 	return s.Amount[i] / s.Volume[i], roundedAmounts + min(halfALot/s.Volume[i], 0.05)
 }
 
+// holdsMeanPrice reports whether amount ÷ volume of bar i is known, and may lie within the bar.
+func (s *Series) holdsMeanPrice(i int) bool {
+	mean, doubt := s.meanPrice(i)
+	return mean != 0 && s.Low[i] <= mean*(1+2*doubt) && mean*(1-2*doubt) <= s.High[i]
+}
+
 func (s *Series) typicalPrice(i int) float64 { return (s.High[i] + s.Low[i] + s.Close[i]) / 3 }
 
 func median(values []float64) float64 {
@@ -39,15 +45,22 @@ const (
 
 // askAmounts compares the prices of s with amount ÷ volume.
 func askAmounts(s *Series) amounts {
-	const sample = 256
+	const sample, longRun, stride = 256, 24, 8
+	rows, inside := sampleRows(s.Len(), sample), 0
+	for inside*stride < len(rows) && s.holdsMeanPrice(rows[inside*stride]) {
+		inside++
+	}
+	if inside >= longRun && inside*stride >= len(rows) { // no long run fits between those
+		return amountsAgree
+	}
 	levels, outside, longest := make([]float64, 0, sample), 0, 0
-	for _, i := range sampleRows(s.Len(), sample) {
-		mean, doubt := s.meanPrice(i)
+	for _, i := range rows {
+		mean, _ := s.meanPrice(i)
 		if mean == 0 {
 			continue
 		}
 		levels = append(levels, s.typicalPrice(i)/mean)
-		if outside++; s.Low[i] <= mean*(1+2*doubt) && mean*(1-2*doubt) <= s.High[i] {
+		if outside++; s.holdsMeanPrice(i) {
 			outside = 0
 		}
 		longest = max(longest, outside)
@@ -56,7 +69,7 @@ func askAmounts(s *Series) amounts {
 	switch {
 	case len(levels) == 0:
 		return amountsSilent
-	case longest < min(len(levels), 24):
+	case longest < min(len(levels), longRun):
 		return amountsAgree
 	case !slices.ContainsFunc(levels, func(level float64) bool { return !isAnotherUnit(level) }), wanders(s):
 		return amountsSilent

@@ -2,7 +2,6 @@ package data
 
 import (
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -61,9 +60,7 @@ func (t *Actions) of(symbol string) (actions []Action, known bool) {
 
 // gapsIn returns a finding for each end of s that lies outside the days that the table covers.
 func (t *Actions) gapsIn(s *Series) (gaps []Finding) {
-	upTo := func(day int32) int {
-		return sort.Search(s.Len(), func(i int) bool { return s.TradingDay(s.Time[i]) > day })
-	}
+	upTo := func(day int32) int { return s.firstOn(int64(day)+1, 0) }
 	if n := upTo(t.Through); t.Through != 0 && n < s.Len() {
 		gaps = append(gaps, Finding{Kind: KindUncovered, Severity: Warning, Time: s.Time[n], Count: s.Len() - n, Detail: staleActions(t.Through, s.TradingDay(s.Time[s.Len()-1]))})
 	}

@@ -49,12 +49,21 @@ func (a *Adjuster) coming() []Action {
 	return a.actions[sort.Search(len(a.actions), func(i int) bool { return int64(a.actions[i].Day) > a.state.Day }):]
 }
 
-// nextAction returns the day of the first of those, or one that never comes.
-func (a *Adjuster) nextAction() int64 {
-	if coming := a.coming(); len(coming) > 0 {
-		return int64(coming[0].Day)
+// coast does all that Push would with the bars of s from one on that lie before the next action. It returns the first that does not.
+func (a *Adjuster) coast(s *Series, factors []float64, from int) (to int) {
+	if !a.state.Started {
+		return from
 	}
-	return math.MaxInt64
+	if to = s.Len(); len(a.coming()) > 0 {
+		to = s.firstOn(int64(a.coming()[0].Day), from)
+	}
+	if quiet, factor := factors[from:to], a.state.Factor; len(quiet) > 0 {
+		for i := range quiet {
+			quiet[i] = factor
+		}
+		a.state.Day, a.state.Close = int64(s.TradingDay(s.Time[to-1])), s.Close[to-1]
+	}
+	return to
 }
 
 // refute passes over a day's actions, which the prices contradict, if the table is of a whole market: one
@@ -82,13 +91,10 @@ func (a *Adjuster) describeRefuted(s *Series) {
 
 // checkActions warns of ex-rights days on which the price fell far less than the actions say, since
 // adjusting them makes a rally that may never have happened.
-func (s *Series) checkActions() {
+func (s *Series) checkActions(stepped []int) {
 	const doubtfulGain = 1.2
 	first, count := 0, 0
-	for i := s.Len() - 1; i > 0; i-- {
-		if s.Factor[i] == s.Factor[i-1] {
-			continue
-		}
+	for _, i := range slices.Backward(stepped) {
 		if step := s.Factor[i] / s.Factor[i-1]; step > doubtfulGain && s.Open[i]*step > s.Close[i-1]*doubtfulGain {
 			first, count = i, count+1
 		}

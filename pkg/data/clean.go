@@ -25,6 +25,7 @@ type cleaner struct {
 
 	lastClose float64 // of the last row kept, or 0
 	signed    bool    // prices of zero and less are real here
+	rising    bool    // every row is known to have a time, and a later one than the row before
 	dated     bool    // every time is known to be a midnight in the data's zone
 }
 
@@ -56,8 +57,8 @@ func describe(t *decode.Table, o Options) (info Info, err error) {
 	if info.Calendar, err = o.calendar(); err != nil {
 		return info, err
 	}
-	if stored, err := ParsePeriod(t.Period); err == nil && info.Period == 0 {
-		info.Period = stored
+	if t.Period != "" && info.Period == 0 {
+		info.Period, _ = ParsePeriod(t.Period) // or else it is detected
 	}
 	if stated := Adjustment(t.Adjusted); stated == Unadjusted || stated.Applied() {
 		info.Adjustment = stated
@@ -75,7 +76,9 @@ func describe(t *decode.Table, o Options) (info Info, err error) {
 
 func (c *cleaner) clean() error {
 	c.reportProblems()
-	c.dropTimeless()
+	if c.rising = isRising(c.table.Time); !c.rising {
+		c.dropTimeless()
+	}
 	c.dropUnclosed()
 	if err := c.orderTimes(); err != nil {
 		return err
@@ -83,7 +86,9 @@ func (c *cleaner) clean() error {
 	c.dropLater()
 	c.fillVolume()
 	c.mendRows()
-	c.dropDuplicates()
+	if !c.rising {
+		c.dropDuplicates()
+	}
 	if err := c.faults.err(); err != nil {
 		return err
 	}
@@ -235,9 +240,9 @@ func columnsOf(t *decode.Table) Columns {
 	numbers := c.Numbers()
 	for field := decode.Open; field <= decode.PreSettle; field++ {
 		column := slices.Clip(t.Values[field])
-		if field > decode.Volume {
+		if field > decode.Volume && !t.Sound {
 			for i, x := range column {
-				if math.IsInf(x, 0) {
+				if math.Abs(x) > math.MaxFloat64 {
 					column[i] = math.NaN()
 				}
 			}

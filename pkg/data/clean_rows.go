@@ -10,6 +10,9 @@ import (
 )
 
 func (c *cleaner) mendRows() {
+	if c.table.Sound {
+		return
+	}
 	v := &c.table.Values
 	n := c.table.Len()
 	open, high, low, closes, volume := v[decode.Open][:n], v[decode.High][:n], v[decode.Low][:n], v[decode.Close][:n], v[decode.Volume][:n]

@@ -22,7 +22,10 @@ func (c *cleaner) orderTimes() error {
 		c.restampMornings()
 	}
 	detected := Period(0)
-	if !slices.IsSorted(t.Time) {
+	if !c.dated { // the stamps may have moved
+		c.rising = isRising(t.Time)
+	}
+	if !c.rising && !slices.IsSorted(t.Time) {
 		rows := c.sortedRows()
 		sorted := make([]int64, len(rows))
 		for k, i := range rows {
@@ -44,8 +47,21 @@ func (c *cleaner) orderTimes() error {
 	}
 	if s.Period >= Day && !c.dated {
 		c.toMidnights()
+		c.rising = false
 	}
 	return nil
+}
+
+// isRising reports whether each time is known, and later than the one before.
+func isRising(times []int64) bool {
+	last := int64(decode.NoTime)
+	for _, t := range times {
+		if t <= last {
+			return false
+		}
+		last = t
+	}
+	return true
 }
 
 // piecePeriod returns the period of one of several files, or 0 if it is too short to tell.
@@ -79,7 +95,7 @@ func (c *cleaner) toInstants() {
 	if !t.Wall {
 		wall = func(i int) int64 { return z.Wall(t.Time[i]) }
 	}
-	sorted := slices.IsSorted(t.Time)
+	sorted := c.rising && t.Wall || slices.IsSorted(t.Time)
 	if !sorted {
 		c.turnNewestFirst(wall)
 	}
@@ -90,7 +106,7 @@ func (c *cleaner) toInstants() {
 		}
 	}
 	if t.Wall && s.Location != time.UTC {
-		c.dated = readClock(z, t.Time, last)
+		c.dated = readClock(z, t.Time, sorted, last)
 	}
 	if byTradingDay {
 		s.Calendar.FromTradingDates(t.Time, s.Location)
@@ -127,12 +143,13 @@ func readOwnClock(t *decode.Table, last int64) (dated bool) {
 		return false
 	}
 	t.Wall = false
-	return readClock(zone.Of(t.Zone), t.Time, last)
+	return readClock(zone.Of(t.Zone), t.Time, false, last)
 }
 
-// readClock turns wall times into instants, which come after last. It reports true only if all are midnights.
-func readClock(z *zone.Table, times []int64, last int64) (dated bool) {
-	if len(times) > 0 && slices.IsSorted(times) && times[0] != decode.NoTime {
+// readClock turns wall times into instants, which come after last. sorted says that they are known to be
+// in order. It reports true only if all are midnights.
+func readClock(z *zone.Table, times []int64, sorted bool, last int64) (dated bool) {
+	if len(times) > 0 && (sorted || slices.IsSorted(times)) && times[0] != decode.NoTime {
 		if offset, steady := z.Steady(times[0]-zone.Day, times[len(times)-1]+2*zone.Day); steady {
 			var clocks int64
 			for i, wall := range times {

@@ -228,6 +228,9 @@ func tooThinForShares(t *decode.Table) bool {
 // so those are lots.
 func countsHundredths(volumes []float64) (found bool) {
 	for i := 0; i < len(volumes); i += 1 + len(volumes)/256 {
+		if volumes[i] == float64(int64(volumes[i])) {
+			continue
+		}
 		if math.Abs(volumes[i]*100-math.Round(volumes[i]*100)) > 1e-4 {
 			return false
 		}

@@ -190,7 +190,7 @@ func (f *tdxFolder) daily(facts *Facts, o Options) dailyFinder {
 	r := &reader{options: o.forDaily(), open: f.read, facts: facts}
 	return func(s *Series) (*Series, error) {
 		name := filepath.Join(s.File, "..", "..", "lday", strings.TrimSuffix(filepath.Base(s.File), filepath.Ext(s.File))+".day")
-		if first, _ := f.span(name); first == 0 {
+		if first, _, _ := f.span(name); first == 0 {
 			if info, err := os.Stat(name); err != nil || info.Size() == 0 {
 				return nil, nil //nolint:nilerr // there are none
 			}

@@ -2,6 +2,7 @@ package data
 
 import (
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/pkg/bar"
 	"github.com/chanlun-go/chanlun/pkg/market"
 )
 
@@ -14,6 +15,8 @@ type Facts struct {
 	Members map[string][]Member
 	// Days are the trading days, in order.
 	Days []int32
+
+	holidays bar.Holidays // that Days leaves, once it is whole
 }
 
 // Security is one row of a market's list.

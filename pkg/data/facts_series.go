@@ -3,7 +3,6 @@ package data
 import (
 	"bytes"
 	"slices"
-	"sort"
 
 	"github.com/chanlun-go/chanlun/pkg/bar"
 	"github.com/chanlun-go/chanlun/pkg/market"
@@ -67,14 +66,24 @@ func (f *Facts) SelfContained(all []*Series, o Options) (out []*Series, err erro
 	return out, nil
 }
 
-// holidaysOf returns the market's holidays, less any weekday on which s has a bar, since Days may have holes.
-func (f *Facts) holidaysOf(s *Series) bar.Holidays {
+// findHolidays returns the days that Days passes over.
+func (f *Facts) findHolidays() bar.Holidays {
+	if len(f.Days) == 0 {
+		return bar.Holidays{}
+	}
 	h := bar.Holidays{First: int64(f.Days[0]), Shut: bytes.Repeat([]byte{1}, int(f.Days[len(f.Days)-1]-f.Days[0]+1))}
 	for _, day := range f.Days {
 		h.Shut[day-f.Days[0]] = 0
 	}
-	starts, done := s.borrowDays()
-	defer done()
+	return h
+}
+
+// holidaysOf returns the market's holidays, less any day on which s has a bar, since Days may have holes.
+func (f *Facts) holidaysOf(s *Series) bar.Holidays {
+	if f.holidays.Shut != nil && (s.Period > Day || !s.TradesOn(&f.holidays, s.Time)) {
+		return f.holidays
+	}
+	h, starts := f.findHolidays(), s.splitDays()
 	for _, start := range starts[:len(starts)-1] {
 		if k := start.Day - h.First; s.Period <= Day && k >= 0 && k < int64(len(h.Shut)) {
 			h.Shut[k] = 0
@@ -86,10 +95,11 @@ func (f *Facts) holidaysOf(s *Series) bar.Holidays {
 // markST fills the ST column from a stock's names. HasST is false if the status of some day is not known.
 func (s *Series) markST(names market.Dated[string]) {
 	s.ST, s.HasST = s.loan.Flags(s.Len()), true
+	clear(s.ST)
 	for from, to := 0, 0; from < s.Len(); from = to {
 		day := s.TradingDay(s.Time[from])
 		next := names.Next(day)
-		to = sort.Search(s.Len(), func(i int) bool { return s.TradingDay(s.Time[i]) >= next })
+		to = s.firstOn(int64(next), from)
 		name := names.On(day)
 		known := name != nil && *name != ""
 		if known && market.IsST(*name, day) || !known && s.tradesAsST(from, to) {

@@ -41,9 +41,13 @@ func openPath(path string, o Options) (*Source, error) {
 	var findings []Finding
 	var daily dailyFinder
 	if folder := findTDX(files); folder != nil {
-		r.open, used = folder.read, folder.barFiles(o.Levels)
-		if r.facts, findings, err = folder.facts(used, o); err != nil {
+		found := folder.survey(o.Levels)
+		if r.facts, findings, err = folder.facts(found, o); err != nil {
 			return nil, err
+		}
+		r.open, used = folder.read, nil
+		for _, s := range found {
+			used = append(used, s.file)
 		}
 		daily = folder.daily(r.facts, o)
 	}

@@ -150,3 +150,16 @@ func (s *Series) Bars() (*Info, *Columns) { return &s.Info, &s.Columns }
 
 // splitDays returns where each trading day starts, and then where the series ends.
 func (s *Series) splitDays() []bar.DayStart { return s.SplitDays(s.Time) }
+
+// firstOn returns the first bar, from a given one on, whose trading day is not before day; or else the number of bars.
+func (s *Series) firstOn(day int64, from int) int {
+	isOn := func(ahead int) bool { return int64(s.TradingDay(s.Time[from+ahead])) >= day }
+	switch left := s.Len() - from; {
+	case left == 0 || isOn(0):
+		return from
+	case !isOn(left - 1):
+		return s.Len()
+	default:
+		return from + sort.Search(left, isOn)
+	}
+}

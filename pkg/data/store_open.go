@@ -47,6 +47,7 @@ func openStore(dir string, o Options) (*Source, error) {
 	for _, s := range chosen {
 		parts = append(parts, part{cmp.Or(o.Symbol, s.Symbol), filepath.Join(dir, s.Symbol), func(progress) ([]*Series, error) { return r.read(s, o) }})
 	}
+	r.facts.holidays = r.facts.findHolidays()
 	source := newSource(dir, r.facts, o, func(progress) []part { return parts })
 	source.stored, source.findings = periods, r.lacks(chosen)
 	for _, name := range append(slices.Sorted(maps.Keys(v.Files)), manifestName) {
@@ -64,7 +65,7 @@ func (r *storeReader) lacks(chosen []*storedSeries) []Finding {
 	for _, s := range chosen {
 		key := market.Key(s.Symbol)
 		if daily := cmp.Or(r.series[seriesKey{Day, key}], s); r.facts.Securities[key].Kind == market.Stock && !daily.HasPreClose && !daily.HasFactor {
-			stocks = append(stocks, tdxSecurity{key, market.Stock, int32(s.First / zone.Day), int32(s.Last / zone.Day)})
+			stocks = append(stocks, tdxSecurity{key: key, kind: market.Stock, first: int32(s.First / zone.Day), last: int32(s.Last / zone.Day)})
 		}
 	}
 	if r.facts.Actions.advice == nil || stocks == nil {

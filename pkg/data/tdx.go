@@ -3,6 +3,8 @@ package data
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"io"
 	"maps"
@@ -13,7 +15,9 @@ import (
 	"strings"
 
 	"github.com/chanlun-go/chanlun/internal/tabular"
+	"github.com/chanlun-go/chanlun/internal/work"
 	"github.com/chanlun-go/chanlun/pkg/data/internal/decode"
+	"github.com/chanlun-go/chanlun/pkg/market"
 )
 
 // tdxFolder is a TongDaXin (通达信) installation, on disk or in a zip, of which some files were named.
@@ -28,10 +32,16 @@ type tdxFolder struct {
 	members map[string]*zip.File // of that, by the names that they would have if it were a folder
 }
 
-var tdxBarFile = regexp.MustCompile(`(?i)(^|/)(sh|sz|bj|ds)/(lday|fzline|minline)/[^/]+\.(day|lc5|lc1|5|01)$`)
+var tdxBarFolder = regexp.MustCompile(`(?i)(^|/)(sh|sz|bj|ds)/(lday|fzline|minline)$`)
 
-func isTDXBarFile(name string) bool {
-	return tdxBarFile.MatchString(filepath.ToSlash(name[max(0, len(name)-64):]))
+func isTDXBarFolder(name string) bool {
+	whole, err := filepath.Abs(name)
+	return err == nil && tdxBarFolder.MatchString(filepath.ToSlash(whole))
+}
+
+func isTDXBarName(base string) bool {
+	ext := filepath.Ext(base)
+	return ext != base && slices.Contains([]string{".day", ".lc5", ".lc1", ".5", ".01"}, strings.ToLower(ext))
 }
 
 // vipdocOf returns the folder of bars in a TongDaXin root, and any other path as it is.
@@ -49,8 +59,13 @@ func findTDX(files []string) *tdxFolder {
 	if len(files) == 1 && strings.EqualFold(filepath.Ext(files[0]), ".zip") {
 		files = f.openZip(files[0])
 	}
-	for _, name := range files {
-		if whole, err := filepath.Abs(name); err == nil && isTDXBarFile(whole) {
+	folder, ofBars := "", false
+	for i, name := range files {
+		dir, base := filepath.Split(name)
+		if i == 0 || dir != folder {
+			folder, ofBars = dir, isTDXBarFolder(dir)
+		}
+		if ofBars && isTDXBarName(base) {
 			if f.files = append(f.files, name); f.vipdoc == "" {
 				f.vipdoc = filepath.Join(name, "..", "..", "..")
 			}
@@ -81,15 +96,20 @@ func (f *tdxFolder) openZip(path string) (names []string) {
 	return slices.Sorted(maps.Keys(f.members))
 }
 
-// barFiles returns the files of one period. TongDaXin leaves empty ones for securities that are yet to list.
-func (f *tdxFolder) barFiles(levels []Period) []string {
-	return slices.DeleteFunc(onePeriod(f.files, levels), func(name string) bool {
-		if member := f.members[name]; member != nil {
-			return member.UncompressedSize64 == 0
+// survey returns the files of one period. TongDaXin leaves empty ones for securities that are yet to list.
+func (f *tdxFolder) survey(levels []Period) []tdxSecurity {
+	files := onePeriod(f.files, levels)
+	all := make([]tdxSecurity, len(files))
+	_ = work.Each(context.Background(), len(files), func(_, i int) error {
+		s, symbol := &all[i], market.SymbolFromName(files[i])
+		s.file, s.key, s.kind = files[i], market.Key(symbol), cmp.Or(market.KindOf(symbol), market.Other)
+		if !market.IsStockCode(symbol) && s.kind != market.Future { // of the extended markets, in ds
+			s.kind = market.Other
 		}
-		info, err := os.Stat(name)
-		return err == nil && info.Size() == 0 && len(f.files) > 1
+		s.first, s.last, s.empty = f.span(s.file)
+		return nil
 	})
+	return slices.DeleteFunc(all, func(s tdxSecurity) bool { return s.empty && (len(f.files) > 1 || f.archive != "") })
 }
 
 func (f *tdxFolder) content(name string) ([]byte, error) {
@@ -121,21 +141,23 @@ func (f *tdxFolder) read(name string, o decode.Options) ([]*decode.Table, error)
 }
 
 // span returns the days of a file's first and last bars, or zeros. A fault is met again when it is read.
-func (f *tdxFolder) span(name string) (first, last int32) {
+func (f *tdxFolder) span(name string) (first, last int32, empty bool) {
 	var head, tail [32]byte
-	if f.members[name] != nil {
+	if member := f.members[name]; member != nil {
 		content, _ := f.content(name)
-		return decode.TDXDays(content[:min(len(content), len(head))], content)
+		first, last = decode.TDXDays(content[:min(len(content), len(head))], content)
+		return first, last, member.UncompressedSize64 == 0
 	}
 	file, err := decode.OpenFile(name)
 	if err != nil {
-		return 0, 0
+		return 0, 0, false
 	}
 	defer file.Close()
-	size, _ := file.Seek(0, io.SeekEnd)
+	size, err := file.Seek(0, io.SeekEnd)
 	_, _ = file.ReadAt(head[:], 0)
 	_, _ = file.ReadAt(tail[:], size-int64(len(tail)))
-	return decode.TDXDays(head[:], tail[:])
+	first, last = decode.TDXDays(head[:], tail[:])
+	return first, last, size == 0 && err == nil
 }
 
 // find returns the first of some paths from the root that exists, or "". A zip of bars alone may have the

@@ -1,8 +1,6 @@
 package data
 
 import (
-	"cmp"
-	"context"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -10,7 +8,6 @@ import (
 	"github.com/chanlun-go/chanlun/internal/literal"
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/tabular"
-	"github.com/chanlun-go/chanlun/internal/work"
 	"github.com/chanlun-go/chanlun/pkg/data/internal/decode"
 	"github.com/chanlun-go/chanlun/pkg/market"
 )
@@ -19,24 +16,15 @@ const tdxTables = "T0002/hq_cache/"
 
 // tdxSecurity is what the folder shows of one file's symbol.
 type tdxSecurity struct {
-	key         string
+	file, key   string
+	empty       bool
 	kind        market.Kind
 	first, last int32 // days of its bars
 }
 
-// facts returns the tables of the symbols in some files, and what the folder lacks.
-func (f *tdxFolder) facts(files []string, o Options) (facts *Facts, lacks []Finding, err error) {
-	all := make([]tdxSecurity, len(files))
-	_ = work.Each(context.Background(), len(files), func(_, i int) error {
-		symbol := market.SymbolFromName(files[i])
-		all[i].key, all[i].kind = market.Key(symbol), cmp.Or(market.KindOf(symbol), market.Other)
-		if !market.IsStockCode(symbol) && all[i].kind != market.Future { // of the extended markets, in ds
-			all[i].kind = market.Other
-		}
-		all[i].first, all[i].last = f.span(files[i])
-		return nil
-	})
-	facts = &Facts{Securities: map[string]Security{}, Days: f.tradingDays()}
+// facts returns the tables of some symbols, and what the folder lacks.
+func (f *tdxFolder) facts(all []tdxSecurity, o Options) (facts *Facts, lacks []Finding, err error) {
+	facts = &Facts{Securities: make(map[string]Security, len(all)), Days: f.tradingDays()}
 	stocks := slices.DeleteFunc(slices.Clone(all), func(s tdxSecurity) bool { return s.kind != market.Stock || s.first == 0 })
 	events, err := f.events(facts, stocks, o)
 	if err != nil {
@@ -60,6 +48,7 @@ func (f *tdxFolder) facts(files []string, o Options) (facts *Facts, lacks []Find
 		}
 		facts.Securities[s.key] = security
 	}
+	facts.holidays = facts.findHolidays()
 	return facts, facts.lacks(stocks, o), nil
 }
 

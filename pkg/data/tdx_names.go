@@ -33,7 +33,7 @@ type formerName struct {
 // tdxNames is all that a folder says of names. A table that is absent or unreadable is empty.
 type tdxNames struct {
 	former  nameTable[[]formerName]
-	present map[string]nameTable[string] // by exchange
+	present map[string]nameTable[string] // by exchange, and still in GBK, since most are of no use
 	dead    map[string]string
 }
 
@@ -73,7 +73,7 @@ func (n tdxNames) of(key string, end int32) (names market.Dated[string]) {
 	}
 	exchange, code := market.Split(key)
 	list := n.present[exchange]
-	name, on := list.byKey[code], list.day
+	name, on := tdxName([]byte(list.byKey[code])), list.day
 	if last, dead := n.dead[key]; dead && (name == "" || on < since) {
 		name, on = last, max(n.former.day, since)
 	}
@@ -126,7 +126,7 @@ func readPresentNames(_ string, content []byte) (t nameTable[string], _ error) {
 			continue
 		}
 		for record := range slices.Chunk(records, size) {
-			t.byKey[string(record[:6])] = tdxName(bytes.TrimLeft(record[23:63], "\x00"))
+			t.byKey[string(record[:6])] = string(bytes.Trim(record[23:63], "\x00"))
 		}
 		break
 	}
@@ -162,6 +162,6 @@ func tdxName(b []byte) string {
 		if r == utf8.RuneError || unicode.IsSpace(r) || unicode.IsControl(r) {
 			return -1
 		}
-		return r
-	}, width.Fold.String(string(name)))
+		return cmp.Or(width.LookupRune(r).Folded(), r)
+	}, string(name))
 }

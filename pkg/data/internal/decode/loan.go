@@ -29,8 +29,6 @@ func (s *shelf[T]) lend(rows int) []T {
 	column := &s.columns[s.lent]
 	if s.lent++; cap(*column) < rows || cap(*column) > 16*rows+4096 { // a short series must not hold on to a long one's
 		*column = make([]T, rows)
-	} else {
-		clear((*column)[:rows])
 	}
 	return slices.Clip((*column)[:rows])
 }
@@ -57,17 +55,17 @@ func borrow[T any](l *Loan, rows int, from func() *shelf[T]) []T {
 	return from().lend(rows)
 }
 
-// Times returns a column of zeros.
+// Times returns a column of any content.
 func (l *Loan) Times(rows int) []int64 {
 	return borrow(l, rows, func() *shelf[int64] { return &l.times })
 }
 
-// Numbers returns a column of zeros.
+// Numbers returns a column of any content.
 func (l *Loan) Numbers(rows int) []float64 {
 	return borrow(l, rows, func() *shelf[float64] { return &l.numbers })
 }
 
-// Flags returns a column of false.
+// Flags returns a column of any content.
 func (l *Loan) Flags(rows int) []bool {
 	return borrow(l, rows, func() *shelf[bool] { return &l.flags })
 }

@@ -13,6 +13,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/klauspost/compress/zstd"
@@ -39,8 +40,19 @@ func (s source) bytesAt(offset, n int64) ([]byte, error) {
 		return nil, io.ErrUnexpectedEOF
 	}
 	data := make([]byte, n)
-	_, err := io.ReadFull(io.NewSectionReader(s, offset, n), data)
-	return data, err
+	return data, s.fill(data, offset)
+}
+
+// fill reads all of data from an offset.
+func (s source) fill(data []byte, offset int64) error {
+	switch n, err := s.ReadAt(data, offset); {
+	case n == len(data):
+		return nil
+	case errors.Is(err, io.EOF):
+		return io.ErrUnexpectedEOF
+	default:
+		return err
+	}
 }
 
 // ReadFile returns the tables in a file: one, unless it is an archive of several.
@@ -97,13 +109,19 @@ func guard(format string, err *error) {
 	}
 }
 
+// heads hold the start of a file, which is all of most of TongDaXin's.
+var heads = sync.Pool{New: func() any { return new([2048 * tdxRecordSize]byte) }}
+
 // read recognises a source by its first bytes.
 func read(s source, o Options, depth int) (tables []*Table, err error) {
 	defer func() { err = named(s.name, err) }()
-	start, err := s.bytesAt(0, min(s.size, 1024))
-	if err != nil {
+	buffer := heads.Get().(*[2048 * tdxRecordSize]byte)
+	defer heads.Put(buffer)
+	head := buffer[:min(s.size, int64(len(buffer)))]
+	if err := s.fill(head, 0); err != nil {
 		return nil, err
 	}
+	start := head[:min(len(head), 1024)]
 	enc, err := tabular.Encoding(o.Encoding)
 	if err != nil {
 		return nil, err
@@ -126,8 +144,9 @@ func read(s source, o Options, depth int) (tables []*Table, err error) {
 		return nil, msg.Errorf("it is in the first Feather format, which is not read; write it again with a current pandas or pyarrow")
 	case is(tabular.XLSMagic):
 		return one(readWorkbook(s, o))
-	case isTDX(start) && tabular.DecodesToZero(start, enc): // UTF-16 digits can pass for its dates
-		return one(readTDX(s))
+	}
+	if daily, minutes := tdxKind(start); (daily || minutes) && tabular.DecodesToZero(start, enc) { // UTF-16 digits can pass for its dates
+		return one(readTDX(s, head, daily))
 	}
 	return readText(s, start, enc, o, depth)
 }

@@ -126,7 +126,10 @@ type Table struct {
 	Time []int64
 	Wall bool
 	// Values holds the fields that the file has; the rest are nil. A missing value is NaN.
-	Values       [Time][]float64
+	Values [Time][]float64
+	// Sound says that the format's reader has seen every number to be finite, the prices above zero and within
+	// their bars, and the volumes not negative.
+	Sound        bool
 	Extra        []bar.Extra
 	Loan         *Loan    // of the columns, or nil
 	AllHeadings  []string // of the file, whether or not their columns were read
