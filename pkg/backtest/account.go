@@ -24,6 +24,7 @@ type Account struct {
 	engine *engine
 	stage  Stage
 	course *course // nil unless it follows whole feeds
+	probe  *book   // see [Account.RefusesOpen]
 
 	leavesDelisted bool  // to its broker
 	failure        error // of loading a lazy feed
@@ -65,14 +66,24 @@ func NewAccount(c Config, symbols ...data.Info) (*Account, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(symbols) == 0 {
-		return nil, msg.Errorf("there are no bars to trade")
-	}
-	symbols = slices.SortedFunc(slices.Values(symbols), func(a, b data.Info) int { return cmp.Compare(a.Symbol, b.Symbol) })
-	if err := e.reset(withRules, changes, len(symbols), func(i int) *data.Info { return &symbols[i] }); err != nil {
+	a := &Account{engine: e}
+	if err := a.Reset(symbols...); err != nil {
 		return nil, err
 	}
-	return &Account{engine: e}, nil
+	return a, nil
+}
+
+// Reset makes a what [NewAccount] would give for other symbols, at a small part of the cost.
+func (a *Account) Reset(symbols ...data.Info) error {
+	if len(symbols) == 0 {
+		return msg.Errorf("there are no bars to trade")
+	}
+	if len(symbols) > 1 {
+		symbols = slices.SortedFunc(slices.Values(symbols), func(a, b data.Info) int { return cmp.Compare(a.Symbol, b.Symbol) })
+	}
+	e := a.engine
+	*a, e.brokered, e.many = Account{engine: e}, false, false
+	return e.reset(withRules, changes, len(symbols), func(i int) *data.Info { return &symbols[i] })
 }
 
 // NewBrokeredAccount is [NewAccount] for an account whose fills come from a broker. With a [Simulator]

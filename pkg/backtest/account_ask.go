@@ -38,18 +38,25 @@ func (a *Account) LimitDown(bar data.Bar, reference float64) float64 {
 	return down.Float64()
 }
 
-// MayReachLimitDown reports false, more quickly than [Account.LimitDown], for a price that is clearly above it.
-func (a *Account) MayReachLimitDown(day int32, st bool, price, reference float64) bool {
-	b := a.engine.books[0]
-	rule := b.Limits.On(day)
-	if rule == nil {
-		return true
+// Restricts reports whether [Account.Forbids] depends on the time of a signal.
+func (a *Account) Restricts() bool {
+	return a.engine.books[0].info.Delisted != 0 || a.engine.config.Market.Members != ""
+}
+
+// RefusesOpen returns why the market would refuse a market order at the open of a bar of s, which is the symbol's
+// series, if it would. The bars must be asked about in order.
+func (a *Account) RefusesOpen(s *data.Series, bar int, buys bool) Reason {
+	if a.probe == nil {
+		a.probe = a.engine.books[0].probe(s)
 	}
-	limit := rule.Normal
-	if st || b.st.contain(day) {
-		limit = rule.ST
+	b := a.probe
+	if bar > b.Bar {
+		b.seek(bar)
 	}
-	return price <= reference*(1-limit.Float64())+2*b.tick
+	if why := b.closed(); why != NoReason {
+		return why
+	}
+	return b.limitRefusal(b.Now.Open, buys)
 }
 
 // Wait returns how many bars the latency lets pass before an order meets an open. It reports false for
@@ -62,4 +69,14 @@ func (e Execution) Wait() (int, bool) {
 }
 
 // NarrowestLimit returns the least daily limit that the tables give on any date, as a share of the price, or 1.
-func (a *Account) NarrowestLimit() float64 { return a.engine.books[0].narrowest }
+// st says whether the bars mark special treatment.
+func (a *Account) NarrowestLimit(st bool) float64 {
+	b, least := a.engine.books[0], 1.0
+	if st || len(b.st) > 0 {
+		return b.narrowest
+	}
+	for _, limit := range b.Limits {
+		least = min(least, limit.Rule.Normal.Float64())
+	}
+	return least
+}

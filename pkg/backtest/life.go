@@ -114,6 +114,10 @@ func (l *Life) fire(bar int32) {
 func (b *biographer) find(e *structure.Event, id int32) *Life {
 	ref := refOf(e.Level, e.Kind, id)
 	places := b.places[e.Level][ref&1]
+	// Where one tier has all the IDs, they count the places.
+	if at := uint(id - 1); at < uint(len(places)) && b.lives[places[at]].Ref == ref {
+		return &b.lives[places[at]]
+	}
 	if near := len(places) - 8; near > 0 && b.lives[places[near]].Ref <= ref {
 		places = places[near:]
 	}

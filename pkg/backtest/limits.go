@@ -3,6 +3,7 @@ package backtest
 import (
 	"math"
 
+	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/exact"
 	"github.com/chanlun-go/chanlun/pkg/market"
 )
@@ -134,6 +135,13 @@ func (b *book) tradedOutside(limits band) bool {
 
 func (b *book) isST() bool { return b.Now.ST || b.st.contain(b.Today.Number) }
 
+// probe returns an empty book with b's terms, to be moved over s and asked about it.
+func (b *book) probe(s *data.Series) *book {
+	probe := &book{terms: b.terms, info: b.info, series: s}
+	probe.reset()
+	return probe
+}
+
 // breach is a day that traded outside its limits.
 type breach struct {
 	bar  int  // its first
@@ -146,8 +154,7 @@ func (b *book) breaches() (found []breach) {
 	if !b.usesLimits || b.Limits == nil && s.LimitUp == nil {
 		return nil
 	}
-	probe := book{terms: b.terms, info: b.info, series: s}
-	probe.reset()
+	probe := b.probe(s)
 	for from := 0; from < s.Len(); {
 		to, reference := dayEnd(s, from), referenceAt(s, from)
 		low, high := extremes(s.Low[from:to], s.High[from:], maxPrice, 0)

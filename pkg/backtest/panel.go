@@ -54,9 +54,6 @@ func (p *Panel) start(info data.Info) (err error) {
 	if p.levels == nil || info != p.info {
 		if p.info = info; p.levels != nil {
 			release(p.levels, p.readers...)
-			for _, r := range p.readers {
-				r.past.formula.close()
-			}
 		}
 		p.levels, p.readers, err = newReaders(info, p.recordings, fresh)
 		return err

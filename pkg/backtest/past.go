@@ -2,8 +2,10 @@ package backtest
 
 import (
 	"math"
+	"math/bits"
 	"time"
 
+	"github.com/chanlun-go/chanlun/internal/literal"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/structure"
 )
@@ -44,6 +46,25 @@ func (p *Past) Quoted(adjusted float64) float64 {
 		return round
 	}
 	return price
+}
+
+var byTenThousand = literal.NewDivisor(1e4)
+
+// QuoteAll is [Past.Quoted] for each of some prices, in place.
+func (p *Past) QuoteAll(adjusted []float64) {
+	if p.factor == 1 {
+		return
+	}
+	// A price that is plainly on the grid needs no division.
+	toUnits := 1e4 / p.factor
+	for i, price := range adjusted {
+		units := price * toUnits
+		if whole := math.RoundToEven(units); math.Abs(units-whole) < units*0.9e-13 && whole < 1<<32 {
+			adjusted[i] = byTenThousand.Divide(whole)
+		} else {
+			adjusted[i] = p.Quoted(price)
+		}
+	}
 }
 
 // Level returns the view of Recording.Levels[i].
@@ -112,16 +133,17 @@ func (v *View) Period() data.Period { return v.period }
 
 // Fired holds if an object of one of these kinds reached the confirm stage on this bar.
 func (v *View) Fired(kinds ...structure.Kind) Cause {
-	var cause Cause
-	if v.marks.firing == 0 {
-		return cause
-	}
+	var fired kindSet
 	for _, kind := range kinds {
-		if v.marks.firing.has(kind) {
-			cause = cause.Or(Cause{holds: true, level: v.index, kind: kind})
-		}
+		fired |= 1 << kind
 	}
-	return cause
+	if fired &= v.marks.firing; fired == 0 {
+		return Cause{}
+	}
+	// As in Cause.Or: a point before a stroke's end, and then the lower class.
+	const ends = 1<<structure.Bottom | 1<<structure.Top
+	first := bits.TrailingZeros64(uint64(fired&^ends)|uint64(fired&ends)<<32) & 31
+	return Cause{holds: true, level: v.index, kind: structure.Kind(first)}
 }
 
 // FiredEvent returns the object of this kind that reached the confirm stage on this bar.

@@ -32,12 +32,6 @@ type windowState struct {
 	Unfinished bool // the last row is a bar that has not closed
 }
 
-func newWindow(shown int) window {
-	w := window{shown: shown, keep: shown}
-	w.Columns = spareWindows.Get().(*[priceColumns][]float64)[:]
-	return w
-}
-
 // addLine adds an indicator and returns its column.
 func (w *window) addLine(name indicator.Name, periods [3]int) int {
 	line := indicator.State{Name: name, Periods: periods}

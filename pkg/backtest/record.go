@@ -18,13 +18,11 @@ func record(s *data.Series, r Recording, st Strategy, dst []Signal) ([]Signal, e
 	if err != nil {
 		return nil, err
 	}
-	defer recorder.reader.past.formula.close()
+	defer release(recorder.levels, recorder.reader)
 	if err := recorder.Check(s); err != nil {
 		return nil, err
 	}
-	dst = recorder.Run(s.Columns, dst)
-	release(recorder.levels, recorder.reader)
-	return dst, nil
+	return recorder.Run(s.Columns, dst), nil
 }
 
 // Recorder turns one symbol's bars into a strategy's signals as they arrive.
@@ -81,7 +79,7 @@ func newReaders(info data.Info, rs []Recording, sts []Strategy) (*structure.Leve
 	if len(rs) == 0 || len(rs) != len(sts) || slices.Contains(sts, nil) {
 		return nil, nil, msg.Errorf("each recording needs one strategy")
 	}
-	var o structure.Options
+	o := structure.Options{PointsOnly: true}
 	plans := make([]Plan, len(sts))
 	for i, r := range rs {
 		if err := r.Validate(); err != nil {
@@ -92,6 +90,7 @@ func newReaders(info data.Info, rs []Recording, sts []Strategy) (*structure.Leve
 		}
 		plans[i] = planOf(sts[i])
 		o.Ends = o.Ends || r.OnEvents != nil && !r.pointsOnly || slices.Contains(plans[i].Kinds, structure.Bottom) || slices.Contains(plans[i].Kinds, structure.Top)
+		o.PointsOnly = o.PointsOnly && r.OwnRefs && r.PointsOn == OnStroke && !plans[i].Chart && (r.OnEvents == nil || r.pointsOnly) && r.Structure.UnfinishedBar != "provisional"
 	}
 	levels, err := structure.NewLevels(info, rs[0].Levels, rs[0].Structure, o)
 	if err != nil {

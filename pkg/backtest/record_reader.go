@@ -35,7 +35,9 @@ func newReader(info data.Info, periods []data.Period, rec Recording, st Strategy
 	if plan.Quotes && info.Quoting.Lost {
 		return nil, msg.Errorf("a rule needs the prices that were quoted, and those of %s are adjusted with nothing to undo it; give unadjusted prices, or an adj_factor or amount column, or compare prices only with each other", info.Symbol)
 	}
-	r := &reader{earlier: info.Earlier, recording: rec, strategy: st, plan: plan, everyBar: !plan.Quiet}
+	r := spareReaders.Get().(*reader)
+	spare := r.past.levels
+	*r = reader{earlier: info.Earlier, recording: rec, strategy: st, plan: plan, everyBar: !plan.Quiet, picked: r.picked}
 	r.past.location = cmp.Or(info.Location, time.UTC)
 	var wanted kindSet
 	for _, kind := range plan.Kinds {
@@ -43,12 +45,11 @@ func newReader(info data.Info, periods []data.Period, rec Recording, st Strategy
 	}
 	r.chooseEvents(wanted)
 	for i, period := range periods {
-		tier := TierOf(rec.PointsOn)
-		r.past.levels = append(r.past.levels, &View{
-			past: &r.past, index: uint8(i), period: period, tier: tier, resampled: period != info.Period,
-			bars: newWindow(max(plan.Bars, 0)), lines: make([]int, len(plan.Indicators)),
-			marks: marks{wanted: wanted, tier: tier, confirm: rec.Confirm},
-		})
+		v, tier := spareView(spare, i), TierOf(rec.PointsOn)
+		v.past, v.index, v.period, v.tier, v.resampled = &r.past, uint8(i), period, tier, period != info.Period
+		v.bars.shown, v.bars.keep, v.lines = max(plan.Bars, 0), max(plan.Bars, 0), make([]int, len(plan.Indicators))
+		v.marks.wanted, v.marks.tier, v.marks.confirm = wanted, tier, rec.Confirm
+		r.past.levels = append(r.past.levels, v)
 	}
 	r.past.View = r.past.levels[0]
 	r.everyBar = r.everyBar || r.review() == WhenNoted

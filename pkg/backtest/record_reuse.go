@@ -9,7 +9,7 @@ import (
 // This file passes memory from one symbol's recording to the next.
 
 var (
-	spareWindows   = sync.Pool{New: func() any { return new([priceColumns][]float64) }}
+	spareReaders   = sync.Pool{New: func() any { return new(reader) }}
 	spareHistories = sync.Pool{New: func() any { return new(History) }}
 )
 
@@ -17,14 +17,23 @@ var (
 func release(levels *structure.Levels, readers ...*reader) {
 	levels.Release()
 	for _, r := range readers {
-		for _, v := range r.past.levels {
-			var prices [priceColumns][]float64
-			for i := range prices {
-				prices[i] = v.bars.Columns[i][:0]
-			}
-			spareWindows.Put(&prices)
-		}
+		r.past.formula.close()
+		spareReaders.Put(r)
 	}
+}
+
+// spareView returns an empty view, in the memory of a released one if there is one.
+func spareView(released []*View, index int) *View {
+	if index >= len(released) {
+		return &View{bars: window{windowState: windowState{Columns: make([][]float64, priceColumns)}}}
+	}
+	v := released[index]
+	v.bars.cut(0, 0)
+	v.chart.reset()
+	v.marks.reset()
+	v.bars = window{windowState: windowState{Columns: v.bars.Columns[:priceColumns]}}
+	v.newlyClosed, v.closed, v.unfinished, v.outlook, v.caught = 0, nil, nil, nil, 0
+	return v
 }
 
 // Release lets a later trace take the memory of h, none of whose lists may be used afterwards. It is optional.

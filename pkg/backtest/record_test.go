@@ -365,3 +365,28 @@ func TestReadSignals(t *testing.T) {
 		}
 	}
 }
+
+func TestOwnRefsChangeOnlyTheRefs(t *testing.T) {
+	forEachRecording(t, func(t *testing.T, s *data.Series, r backtest.Recording, strategy func() backtest.Strategy) {
+		points, err := rules.Compile(rules.Source{EnterLong: "buy1 or buy2 or buy3 or bottom", ExitLong: `sell or level("5m").sell`}, r)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, fresh := range []func() backtest.Strategy{strategy, points} {
+			var lists [2][]backtest.Signal
+			for i := range lists {
+				r.OwnRefs = i == 1
+				lists[i] = recorded(t, s, r, fresh())
+				numbers := map[uint64]uint64{0: 0}
+				for k := range lists[i] {
+					ref := &lists[i][k].Ref
+					if _, met := numbers[*ref]; !met {
+						numbers[*ref] = uint64(len(numbers))
+					}
+					*ref = numbers[*ref]
+				}
+			}
+			sameSignals(t, "with its own Refs", lists[1], lists[0])
+		}
+	})
+}

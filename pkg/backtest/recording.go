@@ -50,6 +50,9 @@ type Recording struct {
 	// study it. It is called once the strategy has decided on their bars, and must not keep the slice.
 	// A state saved with it set can be restored only with it set.
 	OnEvents func([]structure.Event) `json:"-"`
+	// OwnRefs says that no Signal.Ref will be stored, or set beside those of another recording. Then only as much
+	// of the chart is drawn as the strategy reads, which numbers its points differently.
+	OwnRefs bool `json:"-"`
 
 	pointsOnly bool // OnEvents needs no ends of legs
 	finalChart bool // see [Setup.RecordFinalChart]

@@ -30,9 +30,10 @@ type History struct {
 	places [structure.MaxLevels][2][]int32 // the biographer's, kept for their memory
 }
 
-// TracePoints is [Trace] with no cuts, and faster: its Lives have the ends of strokes only if the strategy reads those.
+// TracePoints is [Trace] with no cuts, and faster: its Lives have the ends of strokes only if the strategy reads those,
+// it may have no Stalls, and its Refs are as under Recording.OwnRefs.
 func TracePoints(s *data.Series, r Recording, st Strategy) (*History, error) {
-	r.pointsOnly = true
+	r.pointsOnly, r.OwnRefs = true, true
 	return Trace(s, r, st, nil)
 }
 

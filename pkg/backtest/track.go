@@ -1,6 +1,7 @@
 package backtest
 
 import (
+	"math/bits"
 	"slices"
 	"sort"
 
@@ -199,10 +200,16 @@ func (m *marks) attach(s *Signal, kind structure.Kind) {
 		Final: e.Type == structure.Final, Broken: e.Reason != structure.NoReason,
 	}
 	w.describe(s, e)
-	if w.Final && w.Broken || m.watching(w.Ref) != nil {
+	list := &m.Watched[w.Ref&1]
+	switch n := len(*list); {
+	case w.Final && w.Broken:
+		return
+	case n < maxWatched && (n == 0 || (*list)[n-1].Ref < w.Ref): // as nearly always
+		*list = append(*list, w)
+		return
+	case m.watching(w.Ref) != nil:
 		return
 	}
-	list := &m.Watched[w.Ref&1]
 	if len(*list) == maxWatched {
 		*list = slices.Delete(*list, 0, maxWatched/2)
 	}
@@ -222,12 +229,9 @@ func (w *watched) notice(action Action, e *structure.Event) Signal {
 
 // endBar forgets what fired, but for when.
 func (m *marks) endBar(bar int32) {
-	for kind := structure.Bottom; m.firing>>kind != 0; kind++ {
-		if m.firing.has(kind) {
-			m.After[kind] = after(bar)
-		}
+	for ; m.firing != 0; m.firing &= m.firing - 1 {
+		m.After[bits.TrailingZeros32(uint32(m.firing))] = after(bar)
 	}
-	m.firing = 0
 }
 
 func (m *marks) reset() {

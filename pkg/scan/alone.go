@@ -65,6 +65,22 @@ func dayBefore(s *data.Series, bar int) int {
 	return bar
 }
 
+// clerk is what is asked about one symbol after another: an account that only tells its terms, and a runner of
+// plain market orders.
+type clerk struct {
+	terms   *backtest.Account
+	entries *backtest.Runner // nil until it is needed
+}
+
+// clerkFor returns a clerk with the terms of s. It may be put in j.clerks afterwards.
+func (j job) clerkFor(s *data.Series) (*clerk, error) {
+	if spare, ok := j.clerks.Get().(*clerk); ok {
+		return spare, spare.terms.Reset(s.Info)
+	}
+	terms, err := termsOf(j.setup.Config, s)
+	return &clerk{terms: terms}, err
+}
+
 // termsOf returns an account that is only to be asked about the symbol of s.
 func termsOf(c backtest.Config, s *data.Series) (*backtest.Account, error) {
 	asked := backtest.DefaultConfig()

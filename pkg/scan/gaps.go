@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/bar"
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
@@ -26,8 +27,8 @@ func unknownGaps(terms *backtest.Account, s *data.Series, o data.Options) (bars 
 		o.Lenient = true
 		for _, f := range data.Inspect(s, o) {
 			if f.Severity == data.Warning && (f.Kind == data.KindJump || f.Kind == data.KindRoll) {
-				bar, _ := s.Search(f.Time)
-				bars = append(bars, bar)
+				first, _ := s.Search(f.Time)
+				bars = append(bars, first)
 			}
 		}
 	}
@@ -36,25 +37,53 @@ func unknownGaps(terms *backtest.Account, s *data.Series, o data.Options) (bars 
 
 func beyondLimits(terms *backtest.Account, s *data.Series) (bars []int) {
 	tick, intraday := terms.Tick().Float64(), s.Period.Intraday()
-	fund := tick < 0.01
-	for i, start, days := 1, 0, 0; i < s.Len(); i++ {
-		if !intraday || s.TradingDay(s.Time[i]) != s.TradingDay(s.Time[i-1]) {
-			start, days = i, days+1
+	fund, lows, closes := tick < 0.01, s.Low, s.Close
+	// A low beyond its limit lies below one of these shares of the reference.
+	usual, narrowest := 1-terms.NarrowestLimit(false), 1-terms.NarrowestLimit(true)
+	var days []bar.DayStart
+	if intraday {
+		days = s.SplitDays(s.Time)
+	}
+	for i, start, day := 1, 0, 0; i < len(lows); i++ {
+		if !intraday && !fund {
+			i += calmDays(lows[i:len(lows)-1], closes[i-1:], s.ST, i, usual, narrowest)
 		}
-		if start == 0 || !fund && !(s.Low[i] < s.Close[start-1]*(1-leastFall)) || s.FactorAt(start) != s.FactorAt(start-1) {
+		if !intraday {
+			start, day = i, i
+		} else if i == days[day+1].Bar {
+			start, day = i, day+1
+		}
+		if start == 0 {
 			continue
 		}
-		reference := s.Close[start-1]
-		fell := s.Low[i] < reference*(1-leastFall) && terms.MayReachLimitDown(s.TradingDay(s.Time[i]), s.ST != nil && s.ST[i], s.Low[i], reference) &&
-			s.Low[i] < terms.LimitDown(s.Bar(i), reference)-1.5*tick-2*s.Quoting.Error(s.FactorAt(i), tick)
+		reference := closes[start-1]
+		fell := lows[i] < reference*usual || s.ST != nil && s.ST[i] && lows[i] < reference*narrowest
+		if !fell && !fund || s.FactorAt(start) != s.FactorAt(start-1) {
+			continue
+		}
+		fell = fell && lows[i] < reference*(1-leastFall) &&
+			lows[i] < terms.LimitDown(s.Bar(i), reference)-1.5*tick-2*s.Quoting.Error(s.FactorAt(i), tick)
 		merged := fund && s.Open[start] > reference*consolidation
 		// A file may start on any day, so only a wild first few days are taken for a listing's.
-		listing := days < listingDays && s.Open[start] > reference*(1-leastFall)
+		listing := day < listingDays && s.Open[start] > reference*(1-leastFall)
 		if (fell && !listing || merged) && !slices.Contains(bars, start) {
 			bars = append(bars, start)
 		}
 	}
 	return bars
+}
+
+// calmDays counts the lows, of the bars from first on, that stay above their share of the close before.
+//
+//go:noinline
+func calmDays(lows, before []float64, st []bool, first int, usual, narrowest float64) int {
+	before = before[:len(lows)]
+	for i, low := range lows {
+		if low < before[i]*usual || st != nil && st[first+i] && low < before[i]*narrowest {
+			return i
+		}
+	}
+	return len(lows)
 }
 
 // mayEndInGap reports false if [beyondLimits] is sure not to return the last day of s.

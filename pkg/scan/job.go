@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
@@ -18,6 +19,7 @@ type job struct {
 	setup  backtest.Setup
 	inGo   bool // the strategy is not the spec's rules
 	around *backtest.Surroundings
+	clerks *sync.Pool
 }
 
 // newJob takes the strategy from the spec if it is nil. The job is then to be opened.
@@ -25,7 +27,7 @@ func newJob(s *spec.Spec, strategy func(*data.Series) backtest.Strategy) (j job,
 	if s == nil {
 		return j, msg.Errorf("there is no spec; start from spec.Load or spec.Preset")
 	}
-	j = job{spec: s, inGo: strategy != nil}
+	j = job{spec: s, inGo: strategy != nil, clerks: new(sync.Pool)}
 	if j.setup, err = s.Setup(strategy); err != nil {
 		return j, err
 	}

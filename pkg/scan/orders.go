@@ -137,8 +137,11 @@ func (c *scanner) planHolding(h Holding, a answer, r *recorded) answer {
 // free slots by rank, as in a backtest.
 func (r *Result) size(all []*found, c backtest.Config) {
 	var entries []entry
+	var holders []*found
 	for _, f := range all {
-		entries = append(entries, f.entries...)
+		if entries = append(entries, f.entries...); len(f.holdings) > 0 {
+			holders = append(holders, f)
+		}
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.signal.Rank, a.signal.Rank) })
 	r.Cash, r.Slots = c.Sizing.Cash.Float64(), c.Sizing.Slots
@@ -157,7 +160,7 @@ func (r *Result) size(all []*found, c backtest.Config) {
 		intent := p.Orders[0]
 		o.Quantity, o.Type, o.Price, o.Stop = intent.Quantity.Float64(), intent.Type, intent.Price.Float64(), intent.Stop
 		if r.Slots > 0 && !e.holds {
-			if free--; free < 0 && !r.rotate(all, e.signal.Rank) {
+			if free--; free < 0 && !r.rotate(holders, e.signal.Rank) {
 				o.Passed = backtest.NoSlot
 			}
 		}

@@ -18,9 +18,9 @@ type recorded struct {
 	*backtest.History
 	options data.Options // by which series was read
 	config  backtest.Config
-	terms   *backtest.Account
-	first   int  // the first bar that is listed
-	since   bool // the user chose it
+	*clerk
+	first int  // the first bar that is listed
+	since bool // the user chose it
 
 	unquoted bool // not even the latest bar is in quoted prices
 
@@ -45,7 +45,7 @@ func (c *scanner) record(drawn *data.Series) (_ *recorded, err error) {
 	}
 	adjusted := r.options.AdjustmentOf(r.series.Info)
 	r.unquoted = r.series.Quoting.Lost && (adjusted == data.BackwardAdjusted || adjusted == data.UnknownAdjustment)
-	r.terms, err = termsOf(r.config, r.series)
+	r.clerk, err = c.clerkFor(r.series)
 	return r, err
 }
 

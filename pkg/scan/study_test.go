@@ -123,13 +123,13 @@ func TestEveryEntryIsTheAccounts(t *testing.T) {
 			terms, _ := termsOf(c, s)
 			runner, _ := entryRunner(c)
 			o, refused := &observed{Series: s}, 0
-			if err := o.enter(c, terms); err != nil {
+			if err := o.enter(c, &clerk{terms: terms}); err != nil {
 				t.Fatal(err)
 			}
 			for bar := 20; bar < s.Len(); bar++ {
 				for side, action := range []backtest.Action{backtest.Buy, backtest.Short} {
 					want, _ := tryEntry(runner, s, backtest.NewSignal(s, bar, action))
-					if got := o.entries[side][bar]; got.Bar != want.Bar || got.Refused != want.Refused || math.Abs(got.Price-want.Price) > 1e-6 {
+					if got := o.entry(uint8(side), bar); got.Bar != want.Bar || got.Refused != want.Refused || math.Abs(got.Price-want.Price) > 1e-6 {
 						t.Fatalf("%v, %s, bar %d: got %v, want %v", s.Period, latency, bar, got, want)
 					}
 					if want.Refused != backtest.NoReason {

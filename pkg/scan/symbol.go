@@ -20,6 +20,7 @@ func (c *scanner) symbol(drawn *data.Series) (*found, error) {
 		return nil, err
 	}
 	defer r.Release()
+	defer c.clerks.Put(r.clerk)
 	if c.Strategy == nil { // one in Go may keep the bars
 		defer drawn.Release()
 	}

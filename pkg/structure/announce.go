@@ -142,7 +142,9 @@ func (e *Engine) showPivot(t *tier, p *pivot) {
 	if t.rules.expansion && p.Relation == Expansion && related != Expansion {
 		e.noteExpansion(t.Pivots.id(p.Number-1), &o.Previous.Zone)
 	}
-	e.showHigher(t, p, shown.ID)
+	if !e.brief {
+		e.showHigher(t, p, shown.ID)
+	}
 }
 
 // showHigher announces the pivots one level up that a pivot with this ID makes.
@@ -164,6 +166,9 @@ func (e *Engine) showHigher(t *tier, p *pivot, id int32) {
 
 // showTrends announces the trend before a pivot, if that is whole, and for the newest pivot the trend that holds it.
 func (e *Engine) showTrends(t *tier, p *pivot, newest bool) {
+	if e.brief {
+		return
+	}
 	o := t.origin(p)
 	if o.Trend.Number > t.Trends.Final && !o.Trend.continues(p) {
 		e.showTrend(t, &o.Trend)
@@ -193,7 +198,9 @@ func (e *Engine) settle(t *tier, final int32) {
 	if whole {
 		pivots++
 	}
-	if pivots > t.Pivots.Final {
+	if e.brief {
+		e.finish(&t.Pivots, pivots)
+	} else if pivots > t.Pivots.Final {
 		e.finish(&t.Pivots, pivots)
 		e.finish(&t.Upgrades, pivots)
 		e.finish(&t.Expansions, pivots)

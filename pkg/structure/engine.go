@@ -12,6 +12,7 @@ type Engine struct {
 	// The fast paths that the rules and options allow.
 	plain     bool // those of batch.go and push.go
 	shortCuts bool // that of newest.go
+	brief     bool // only what Options.PointsOnly asks for is drawn
 
 	// The rest is scratch, which means nothing between calls.
 	now     int32   // the bar being taken in
@@ -38,6 +39,9 @@ func build(r Rules, o Options) *Engine {
 	measured := o.StrokesOnly || d.byArea || byPrice && !d.divergence.Volume && !d.divergence.ZeroAxis
 	e.plain = !o.Candles && !d.keepOnePrice && !d.lastExtreme && !d.gapCounts && !d.barsFromCandles && d.clearance == clearMiddle && measured
 	e.shortCuts = !o.StrokesOnly && !d.within
+	if e.brief = o.PointsOnly && e.shortCuts; e.brief { // a pivot within a segment needs the segments
+		d.top = OnStroke
+	}
 	for on := range tierCount {
 		t := &e.state.Tiers[on]
 		t.lazy, t.dialect, t.rules = e.shortCuts, d, newPivotDialect(r, on)

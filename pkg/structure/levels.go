@@ -54,10 +54,11 @@ func NewLevels(info bar.Info, periods []bar.Period, r Rules, o Options) (*Levels
 	if len(periods) == 0 {
 		periods = []bar.Period{info.Period}
 	}
-	spare := spareLevels.Get().(*Levels)
-	l := &Levels{info: info, rules: r, adjusted: spare.adjusted, events: spare.events[:0]}
+	l := spareLevels.Get().(*Levels)
+	spare := l.levels
+	*l = Levels{info: info, rules: r, adjusted: l.adjusted, events: l.events[:0], levels: spare[:0]}
 	for i, period := range periods {
-		v, err := spare.spareLevel(i, r, o)
+		v, err := spareLevel(spare, i, r, o)
 		if err != nil {
 			return nil, err
 		}
@@ -197,13 +198,22 @@ func (l *Levels) adjust(c *bar.Columns, from, to int) {
 	if c.Factor == nil {
 		return
 	}
-	factors := c.Factor[from:to]
-	for i, column := range [...]*[]float64{&in.Open, &in.High, &in.Low, &in.Close} {
-		raw, prices := (*column)[:len(factors)], slices.Grow(l.adjusted[i][:0], len(factors))[:len(factors)]
-		for j, factor := range factors {
-			prices[j] = raw[j] * factor
-		}
-		l.adjusted[i], *column = prices, prices
+	factors, prices := c.Factor[from:to], &l.adjusted
+	for i := range prices {
+		prices[i] = slices.Grow(prices[i][:0], len(factors))[:len(factors)]
+	}
+	multiply(factors, in.Open, in.High, prices[0], prices[1])
+	multiply(factors, in.Low, in.Close, prices[2], prices[3])
+	in.Open, in.High, in.Low, in.Close = prices[0], prices[1], prices[2], prices[3]
+}
+
+// multiply adjusts two columns in one loop, which is as many as the registers hold.
+//
+//go:noinline
+func multiply(factors, a, b, adjustedA, adjustedB []float64) {
+	a, b, adjustedA, adjustedB = a[:len(factors)], b[:len(factors)], adjustedA[:len(factors)], adjustedB[:len(factors)]
+	for i, factor := range factors {
+		adjustedA[i], adjustedB[i] = a[i]*factor, b[i]*factor
 	}
 }
 

@@ -1,7 +1,6 @@
 package structure
 
 import (
-	"reflect"
 	"sync"
 )
 
@@ -12,14 +11,20 @@ var spareLevels = sync.Pool{New: func() any { return new(Levels) }}
 // It is optional.
 func (l *Levels) Release() { spareLevels.Put(l) }
 
-// spareLevel returns a level of a released l with a fresh engine, in the memory of one that drew alike if l has it.
-func (l *Levels) spareLevel(index int, r Rules, o Options) (*level, error) {
-	if index < len(l.levels) {
-		if v := l.levels[index]; reflect.DeepEqual(&v.engine.rules, &r) && reflect.DeepEqual(&v.engine.options, &o) { // never with a Trace
+// spareLevel returns a level with a fresh engine, in the memory of a released one if that drew alike.
+func spareLevel(released []*level, index int, r Rules, o Options) (*level, error) {
+	if index < len(released) {
+		if v := released[index]; v.engine.rules == r && v.engine.options.drawsAs(o) {
 			v.engine.Reset()
-			return &level{engine: v.engine, events: v.events[:0]}, nil
+			*v = level{engine: v.engine, events: v.events[:0]}
+			return v, nil
 		}
 	}
 	engine, err := New(r, o)
 	return &level{engine: engine}, err
+}
+
+func (o Options) drawsAs(p Options) bool {
+	return o.StrokesOnly == p.StrokesOnly && o.Ends == p.Ends && o.Candles == p.Candles && o.PointsOnly == p.PointsOnly &&
+		o.Trace == nil && o.TraceSegments == nil && p.Trace == nil && p.TraceSegments == nil
 }

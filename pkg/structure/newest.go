@@ -10,7 +10,7 @@ func (e *Engine) updateNewest(t *tier, recent *recentTurns, n, fixed int32, why 
 		return
 	}
 	idle := t.On == e.dialect.top
-	if why == EndMoved && t.On == OnStroke { // it has moved outward
+	if why == EndMoved && t.On == OnStroke && !idle { // it has moved outward
 		f := t.Finders.last()
 		idle = f.Pending || t.Finders.end() == n && f.unmoved(recent, n, &e.dialect.segment)
 	}
@@ -55,13 +55,16 @@ type shape struct {
 // showGrowth announces what the newest turn has done to a pivot that was announced before it.
 // Mostly that pivot and its trend only have new ends.
 func (e *Engine) showGrowth(t *tier, p *pivot) {
-	shown, trend := t.Pivots.Shown.last(), t.Trends.Shown.last()
+	shown := t.Pivots.Shown.last()
 	if shown.Relation != p.Relation || shown.ZD != p.Zone.low() || shown.ZG != p.Zone.high() {
 		e.showPivot(t, p)
 		e.showTrends(t, p, true)
 		return
 	}
-	higher := p.Closed != t.ShownShape.Closed
+	if e.brief {
+		return
+	}
+	higher, trend := p.Closed != t.ShownShape.Closed, t.Trends.Shown.last()
 	if shown.To != p.To || shown.Low != p.Outer.low() || shown.High != p.Outer.high() {
 		legs := p.Last - p.First
 		higher = higher || p.Closed || (legs-upgradeLegs)*(shown.Count-upgradeLegs) <= 0

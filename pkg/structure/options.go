@@ -5,6 +5,9 @@ type Options struct {
 	StrokesOnly bool // build nothing above strokes
 	Ends        bool // report each leg's end in LayerEnd, with its voids and breaks
 	Candles     bool // report LayerCandle and LayerFractal; several times slower
+	// PointsOnly asks only for the points and ends on strokes, their breaks, and strokes as they form. Any other
+	// event may be left out, and the IDs of points, ends and breaks may differ, though not their order.
+	PointsOnly bool `json:",omitzero"`
 
 	// Trace, if set, is told how each fractal was judged as a stroke end.
 	Trace func(Judgement) `json:"-"`

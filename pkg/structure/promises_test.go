@@ -192,3 +192,41 @@ func shapes(t *testing.T, r Rules, bars []Bar, mirror bool) [][7]int32 {
 	slices.SortFunc(all, func(a, b [7]int32) int { return slices.Compare(a[:], b[:]) })
 	return all
 }
+
+func TestPointsOnlyDrawsTheSamePoints(t *testing.T) {
+	// asked returns the events that are promised, with their IDs in the order of first mention.
+	asked := func(events []Event) (kept []Event) {
+		ids := map[[2]int32]int32{}
+		renumber := func(layer Layer, id int32) int32 {
+			key := [2]int32{int32(layer), id}
+			if ids[key] == 0 {
+				ids[key] = int32(len(ids) + 1)
+			}
+			return ids[key]
+		}
+		for _, e := range events {
+			switch {
+			case e.On != OnStroke:
+				continue
+			case e.Layer == LayerPoint || e.Layer == LayerEnd:
+				e.ID, e.Ref = renumber(e.Layer, e.ID), min(e.Ref, 1)
+			case e.Layer == LayerBreak:
+				e.ID, e.Ref = 0, renumber(e.Kind.layer(), e.Ref)
+			case e.Layer != LayerStroke || e.Type != Formed:
+				continue
+			}
+			kept = append(kept, e)
+		}
+		return kept
+	}
+	spared := 0
+	forEachVariant(t, 3000, func(t *testing.T, r Rules, bars []Bar) {
+		whole := newEngine(t, r, Options{Ends: true}).Run(columns(bars), nil)
+		brief := newEngine(t, r, Options{Ends: true, PointsOnly: true}).Run(columns(bars), nil)
+		same(t, "events", asked(brief), asked(whole))
+		spared += len(whole) - len(brief)
+	})
+	if spared == 0 {
+		t.Error("no event was left out")
+	}
+}

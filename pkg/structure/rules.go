@@ -2,6 +2,7 @@ package structure
 
 import (
 	"math"
+	"sync/atomic"
 
 	"github.com/chanlun-go/chanlun/internal/setting"
 )
@@ -124,6 +125,20 @@ func DefaultRules() Rules {
 
 // Validate returns an error that names the first key with an impossible value.
 func (r Rules) Validate() error {
+	if last := lastValid.Load(); last != nil && *last == r {
+		return nil
+	}
+	err := r.validate()
+	if err == nil {
+		lastValid.Store(new(r))
+	}
+	return err
+}
+
+// lastValid spares each of a market's symbols the check of the same rules.
+var lastValid atomic.Pointer[Rules]
+
+func (r Rules) validate() error {
 	if err := setting.CheckChoices("structure", r); err != nil {
 		return err
 	}

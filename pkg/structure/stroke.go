@@ -189,9 +189,11 @@ func (e *Engine) addEnd(f *fractal) {
 	recent := t.recent(n)
 	recent.now().endStroke(n, f, s.Before)
 	e.emitLeg(LayerStroke, Formed, recent.leg(0))
-	if e.dialect.repair && n > 2 {
+	switch {
+	case e.brief:
+	case e.dialect.repair && n > 2:
 		e.emitLeg(LayerStroke, Final, recent.leg(2))
-	} else if !e.dialect.repair && n > 1 {
+	case !e.dialect.repair && n > 1:
 		e.emitLeg(LayerStroke, Final, recent.leg(1))
 	}
 	if e.endAt(f); n == 1 {
@@ -213,8 +215,9 @@ func (e *Engine) moveEnd(f *fractal) {
 	if d.measure == macdPeak {
 		recent.now().Peaks.join(&s.SinceEnd)
 	}
-	recent.now().endStroke(n, f, s.Before)
-	e.emitLeg(LayerStroke, Moved, recent.leg(0))
+	if recent.now().endStroke(n, f, s.Before); !e.brief {
+		e.emitLeg(LayerStroke, Moved, recent.leg(0))
+	}
 	e.endAt(f)
 	e.updateNewest(t, recent, n, t.Fixed, EndMoved)
 }

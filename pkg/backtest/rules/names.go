@@ -91,7 +91,8 @@ func (c *compiler) watch(kinds []structure.Kind) {
 
 func (c *compiler) trigger(level int, kinds []structure.Kind) value {
 	c.watch(kinds)
-	v := value{facts: chartFacts, condition: func(m *moment) backtest.Cause { return m.Level(level).Fired(kinds...) }}
+	f := &fired{level, kinds}
+	v := value{facts: chartFacts, condition: f.holds, fired: f}
 	v.quiet = never
 	return v.on(level)
 }
@@ -130,7 +131,7 @@ func nested(kinds ...structure.Kind) builder {
 			}
 		}
 		v := c.trigger(inner, kinds)
-		v.condition = func(m *moment) backtest.Cause {
+		v.fired, v.condition = nil, func(m *moment) backtest.Cause {
 			cause := m.Level(inner).Fired(kinds...)
 			for _, level := range outer {
 				cause = m.Nested(cause, level)

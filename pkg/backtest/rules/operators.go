@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math"
+	"slices"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -137,7 +138,7 @@ func each(compile func(ast.Node) (value, error), nodes []ast.Node) ([]value, err
 func not(a value) value {
 	inner := a.condition
 	a.condition = func(m *moment) backtest.Cause { return backtest.When(!inner(m).Holds()) }
-	a.quiet, a.cost = -a.quiet, a.cost+1
+	a.quiet, a.cost, a.fired = -a.quiet, a.cost+1, nil
 	return a
 }
 
@@ -157,6 +158,10 @@ func and(a, b value) value {
 func or(a, b value) value {
 	left, right := a.condition, b.condition
 	v := value{facts: a.with(b.facts), condition: func(m *moment) backtest.Cause { return left(m).Or(right(m)) }}
+	if a.fired != nil && b.fired != nil && a.fired.level == b.fired.level {
+		v.fired = &fired{a.fired.level, slices.Concat(a.fired.kinds, b.fired.kinds)}
+		v.condition = v.fired.holds
+	}
 	v.quiet = max(a.quiet, b.quiet)
 	return v
 }

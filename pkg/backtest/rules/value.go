@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 // moment is what a compiled expression is evaluated on: the past, with the
@@ -43,8 +44,17 @@ type value struct {
 	constant bool   // a number that needs no moment
 	column   column // set if the number is a bare column, whose windows need no gathering
 	gather   gather // set if the number is arithmetic on columns, whose windows can be gathered at once
+	fired    *fired // set if the condition is only that one of some kinds fires
 	facts
 }
+
+// fired is some kinds of point on one level.
+type fired struct {
+	level int
+	kinds []structure.Kind
+}
+
+func (f *fired) holds(m *moment) backtest.Cause { return m.Level(f.level).Fired(f.kinds...) }
 
 // facts are what is known of an expression before it runs.
 type facts struct {
@@ -166,9 +176,7 @@ func quoted(v value) value {
 		v.gather = func(m *moment, level, n int) bool {
 			start := len(m.stack)
 			ok := latest(m, level, n)
-			for i, price := range m.stack[start:] {
-				m.stack[start+i] = m.Quoted(price)
-			}
+			m.QuoteAll(m.stack[start:])
 			return ok
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -72,9 +71,6 @@ func (a *app) scan(ctx context.Context, f scanFlags) error {
 	}
 	update, finish := a.progress(a.tr("Scanning"))
 	options.Progress = update
-	// A scan keeps so little that the collector would run after every few files. This is never touched.
-	ballast := make([]byte, 48<<20)
-	defer runtime.KeepAlive(ballast)
 	r, err := scan.Run(ctx, options)
 	finish()
 	if err != nil {

@@ -54,6 +54,7 @@ func NewRecorder(trials []Trial) *Recorder {
 		p := r.panels[at]
 		if !slices.Contains(p.keys, signals) {
 			p.keys = append(p.keys, signals)
+			trial.Recording.OwnRefs = true
 			p.Add(trial.Recording, func() backtest.Strategy { return trial.Strategy(r.current) })
 		}
 		r.seats = append(r.seats, seat{at, slices.Index(p.keys, signals)})

@@ -1,0 +1,167 @@
+package scan
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/data"
+)
+
+// This file finds the entry that each of a symbol's bars offered, so that a signal and the bars that it is
+// compared with meet the same rules.
+
+// entries is how an order decided on each bar would have gone.
+type entries struct {
+	delay  int        // the bars from a decision to the open at which it is due
+	prices []float64  // adjusted, where both sides fill at that open; otherwise 0
+	odd    []oddEntry // the others, in order
+}
+
+type oddEntry struct {
+	bar   int
+	fills [2]entryFill // by side
+}
+
+func (e *entries) entry(side uint8, bar int) entryFill {
+	if price := e.prices[bar]; price != 0 {
+		return entryFill{Bar: bar + e.delay, Price: price}
+	}
+	return e.odd[sort.Search(len(e.odd), func(i int) bool { return e.odd[i].bar >= bar })].fills[side]
+}
+
+// enter finds the entries. The account is asked only where the answer may not be the open.
+func (o *observed) enter(c backtest.Config, asked *clerk) (err error) {
+	wait, atOpen := c.Execution.Wait()
+	if !atOpen && asked.entries == nil {
+		if asked.entries, err = entryRunner(c); err != nil {
+			return err
+		}
+	}
+	n, terms := o.Len(), asked.terms
+	o.entries = entries{wait + 1, slices.Grow(o.prices[:0], n)[:n], o.odd[:0]}
+	o.closes = append(o.closes[:0], o.Close...)
+	for bar, factor := range o.Factor {
+		o.closes[bar] *= factor
+	}
+	// A share may be under special treatment unknown to the data, so half of that limit is the most that is safe.
+	tick, calm, bought := terms.Tick().Float64(), min(terms.NarrowestLimit(true), 0.05)/2, false
+	purchase := backtest.NewSignal(o.Series, 0, backtest.Buy) // what forbids one lies in its time
+	isPlain := atOpen && !terms.Restricts() && !o.Period.Intraday() && o.Quoting == data.Quoting{} &&
+		o.Suspended == nil && o.LimitUp == nil && o.PreSettle == nil && o.PreClose == nil
+	for bar := 0; bar < n; bar++ {
+		if isPlain && bought {
+			bar = o.enterCalmDays(bar, tick, calm)
+		}
+		why, due := terms.Forbids(purchase, o.Time[bar]), bar+o.delay
+		var fills [2]entryFill
+		for side, action := range [...]backtest.Action{backtest.Buy, backtest.Short} {
+			fill := &fills[side]
+			switch {
+			case due >= n:
+				fill.Bar = -1
+			case !atOpen:
+				if *fill, err = tryEntry(asked.entries, o.Series, backtest.NewSignal(o.Series, bar, action)); err != nil {
+					return err
+				}
+			default:
+				if fill.Bar = due; o.mayRefuse(due, side, tick, calm) {
+					fill.Refused = terms.RefusesOpen(o.Series, due, side == buying)
+				}
+				if fill.Refused == backtest.NoReason {
+					fill.Price = o.Open[due] * o.FactorAt(due)
+				}
+			}
+			// A new listing that has been locked from its first day is in nobody's hands to sell.
+			if bought = bought || side == buying && fill.Price != 0; why != backtest.NoReason || !bought {
+				*fill = entryFill{Bar: fill.Bar, Refused: why}
+			}
+		}
+		if o.prices[bar] = fills[buying].Price; fills[buying] != fills[selling] || fills[buying].Bar != due || o.prices[bar] == 0 {
+			o.prices[bar], o.odd = 0, append(o.odd, oddEntry{bar, fills})
+		}
+	}
+	return nil
+}
+
+// enterCalmDays finds the entries from a bar on for as long as they are due at an open near the last close, as
+// most are. It returns the first bar that it leaves.
+func (o *observed) enterCalmDays(bar int, tick, calm float64) int {
+	opens, factors, delay := o.Open, o.Factor, o.delay
+	closes, volumes, prices := o.closes[:len(opens)], o.Volume[:len(opens)], o.prices
+	for due := bar + delay; due < len(opens); due++ {
+		factor := 1.0
+		if factors != nil {
+			factor = factors[due]
+		}
+		open, last := opens[due]*factor, closes[due-1]
+		if !(volumes[due] > 0 && math.Abs(open-last)+tick*factor < 0.99*calm*last) {
+			return due - delay
+		}
+		prices[due-delay] = open
+	}
+	return max(bar, len(opens)-delay)
+}
+
+// mayRefuse reports whether a bar is shut, or may open at the limit on one side. No limit is
+// reached by a move of less than calm.
+func (o *observed) mayRefuse(bar, side int, tick, calm float64) bool {
+	if o.Suspended != nil && o.Suspended[bar] || o.HasVolume && !(o.Volume[bar] > 0) {
+		return true
+	}
+	const lostSlack = 0.01
+	open, factor := o.Open[bar], o.FactorAt(bar)
+	room, sign := o.High[bar]-open, 1.0
+	if side == selling {
+		room, sign = open-o.Low[bar], -1
+	}
+	slack := tick/2 + 4*o.Quoting.Error(factor, tick)
+	if o.Quoting.Lost {
+		slack += open*lostSlack + 2*o.Quoting.Rounding
+	}
+	before := bar - 1
+	if o.Period.Intraday() && room <= slack {
+		before = dayBefore(o.Series, bar)
+	}
+	moved := func(reference float64) bool { return sign*(open-reference)+2*slack >= calm*reference }
+	// The rarer condition comes first, since the processor cannot foresee the other.
+	return (o.LimitUp != nil || o.PreSettle != nil || moved(o.closes[before]/factor) || o.PreClose != nil && moved(o.PreClose[bar])) && room <= slack
+}
+
+// exit returns the last of so many bars held. Where the bars end sooner it is their last, so that a
+// stock that died keeps its loss. It reports false if an unknown ex-rights day lies between.
+func (o *observed) exit(entered, bars int) (last int, known bool) {
+	last = entered + min(bars-1, o.Len()-1-entered)
+	if len(o.gaps) == 0 {
+		return last, true
+	}
+	next, _ := slices.BinarySearch(o.gaps, entered+1)
+	return last, next == len(o.gaps) || o.gaps[next] > last
+}
+
+// daysBetween counts the changes of trading day from one bar to a later one.
+func (o *observed) daysBetween(from, to int) (days int32) {
+	if !o.Period.Intraday() {
+		return int32(to - from)
+	}
+	for ; from < to; from++ {
+		if o.TradingDay(o.Time[from]) != o.TradingDay(o.Time[from+1]) {
+			days++
+		}
+	}
+	return days
+}
+
+// widen returns a range of adjusted prices that also holds the bars from from up to to.
+func (o *observed) widen(low, high float64, from, to int) (lowest, highest float64) {
+	// Positive floats order as their bits do, and integers compare without a branch.
+	least, most := math.Float64bits(low), math.Float64bits(high)
+	lows := o.Low[from:to]
+	highs := o.High[from:to][:len(lows)]
+	for i := range lows {
+		factor := o.FactorAt(from + i)
+		least, most = min(least, math.Float64bits(lows[i]*factor)), max(most, math.Float64bits(highs[i]*factor))
+	}
+	return math.Float64frombits(least), math.Float64frombits(most)
+}

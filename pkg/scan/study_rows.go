@@ -1,0 +1,160 @@
+package scan
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/chanlun-go/chanlun/internal/stats"
+	"github.com/chanlun-go/chanlun/pkg/structure"
+)
+
+// This file turns the sums of a study into rows.
+
+// baseline is what the signals of one side and horizon are compared with.
+type baseline struct {
+	usual   []float64      // the return, by cohort
+	reaches []bool         // whether the horizon ends within the market's bars, by cohort
+	noise   *stats.Cosines // of the return of a symbol that is alone, over all its bars
+}
+
+func (t *tally) baseline(side, h int) (b baseline) {
+	members, own := t.members[side][h], sum{}
+	if t.isAlone() {
+		for _, s := range members {
+			own.merge(s)
+		}
+		b.noise = stats.NewCosines(len(t.axis), t.horizons[h])
+		for place, s := range members {
+			b.noise.Add(place, s.count, s.total-float64(s.count)*own.mean())
+		}
+	}
+	for _, c := range t.cohorts {
+		usual := own
+		if !t.isAlone() {
+			usual = members[c.place]
+		}
+		b.usual, b.reaches = append(b.usual, usual.mean()), append(b.reaches, t.horizons[h] <= c.left)
+	}
+	return b
+}
+
+// count is 1 for true, without a branch.
+func count(condition bool) (n int) {
+	if condition {
+		n = 1
+	}
+	return n
+}
+
+const everyGroup = -1
+
+func (out *outcome) isIn(group int) bool { return group == everyGroup || int(out.group) == group }
+
+// rows returns the rows, and how many of them have bounds.
+func (t *tally) rows() (rows []StudyRow, tests int) {
+	var baselines [2][]baseline
+	for side := range baselines {
+		for h := range t.horizons {
+			baselines[side] = append(baselines[side], t.baseline(side, h))
+		}
+	}
+	order := make([]int, len(t.groups))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(t.values[a], t.values[b]) })
+	for side := range t.subjects {
+		for kind, parts := range t.subjects[side] {
+			name := structure.Kind(kind).String()
+			if structure.Kind(kind) == structure.NoKind {
+				name = [...]string{KindRule, KindShort}[side]
+			}
+			for _, group := range append([]int{everyGroup}, order...) {
+				label := GroupAll
+				if group != everyGroup {
+					label = t.groups[group]
+				}
+				has := func(f followed) bool {
+					return slices.ContainsFunc(f.signals, func(out outcome) bool { return out.isIn(group) })
+				}
+				for h := 0; h < len(t.horizons) && slices.ContainsFunc(parts, has); h++ {
+					row := StudyRow{Kind: name, Group: label, Sell: side == selling, Horizon: t.horizons[h]}
+					t.measure(&row, parts, group, h, baselines[side][h])
+					rows = append(rows, row)
+				}
+			}
+		}
+	}
+	p := make([]float64, len(rows))
+	for i := range rows {
+		if p[i] = rows[i].P; !math.IsNaN(p[i]) {
+			tests++
+		}
+	}
+	for i, adjusted := range stats.Holm(p) {
+		rows[i].AdjustedP = adjusted
+	}
+	return rows, tests
+}
+
+// leastSignals is how many a row needs for bounds. Returns are too skewed for the mean of fewer.
+const leastSignals = 10
+
+// measure fills in a row from some of a subject's signals, over horizon number h.
+func (t *tally) measure(row *StudyRow, parts []followed, group, h int, base baseline) {
+	const flat = 1e-9 // adjustment leaves noise on an unchanged price
+	returns, sign := t.scratch[:0], 1.0
+	if row.Sell {
+		sign = -1
+	}
+	var excess, high, low, chart, chartExcess sum
+	var wins, settled, withdrawn int
+	byPlace := make([]sum, len(t.axis))
+	for _, f := range parts {
+		for i := range f.signals {
+			out, v := &f.signals[i], &f.moves[h][i]
+			if !out.isIn(group) {
+				continue
+			}
+			if x := float64(v.chart); !math.IsNaN(x) && base.reaches[out.chartCohort] && !math.IsNaN(base.usual[out.chartCohort]) {
+				chart.add(x)
+				chartExcess.add(x - base.usual[out.chartCohort])
+			}
+			x := float64(v.last)
+			if math.IsNaN(x) || out.cohort < 0 || !base.reaches[out.cohort] {
+				continue
+			}
+			returns = append(returns, x)
+			excess.add(x - base.usual[out.cohort])
+			byPlace[t.cohorts[out.cohort].place].add(x - base.usual[out.cohort])
+			high.add(float64(v.high))
+			low.add(float64(v.low))
+			wins, settled, withdrawn = wins+count(x*sign > flat), settled+count(out.settled), withdrawn+count(out.withdrawn)
+		}
+	}
+	t.scratch = returns
+	row.Count, row.Mean, row.Median, row.Excess = len(returns), stats.Mean(returns), stats.Quantile(returns, 0.5), excess.mean()
+	row.WinRate, row.Withdrawn, row.Best, row.Worst = stats.Ratio(float64(wins), float64(row.Count)), stats.Ratio(float64(withdrawn), float64(settled)), high.mean(), low.mean()
+	if row.Sell {
+		row.Best, row.Worst = row.Worst, row.Best
+	}
+	row.ChartCount, row.ChartMean, row.ChartExcess = chart.count, chart.mean(), chartExcess.mean()
+	if row.Low, row.High, row.P = math.NaN(), math.NaN(), math.NaN(); row.Count < leastSignals {
+		return
+	}
+	const precision = 1e-7 // of a stored move
+	noise := stats.NewCosines(len(t.axis), row.Horizon)
+	for place, s := range byPlace {
+		if s.count > 0 {
+			noise.Add(place, s.count, s.total-float64(s.count)*row.Excess)
+		}
+	}
+	if base.noise != nil {
+		noise.Subtract(base.noise)
+	}
+	// A rule that takes every member differs from them by rounding alone.
+	if bounds, p := noise.Test(row.Excess, confidence); bounds.High-bounds.Low > precision {
+		row.Low, row.High, row.P = bounds.Low, bounds.High, p
+	}
+}
