@@ -70,13 +70,4 @@ func (e Execution) Wait() (int, bool) {
 
 // NarrowestLimit returns the least daily limit that the tables give on any date, as a share of the price, or 1.
 // st says whether the bars mark special treatment.
-func (a *Account) NarrowestLimit(st bool) float64 {
-	b, least := a.engine.books[0], 1.0
-	if st || len(b.st) > 0 {
-		return b.narrowest
-	}
-	for _, limit := range b.Limits {
-		least = min(least, limit.Rule.Normal.Float64())
-	}
-	return least
-}
+func (a *Account) NarrowestLimit(st bool) float64 { return a.engine.books[0].leastLimit(st) }

@@ -29,7 +29,7 @@ type course struct {
 // needs no signal from before the saved stamp, unless its symbol is held or ordered. After an error the
 // account must not be used.
 func (a *Account) Follow(saved []byte, feeds ...Feed) error {
-	e, c := a.engine, &course{runner: runner{engine: a.engine}}
+	e, c := a.engine, &course{runner: runner{engine: a.engine, schedule: schedule{cuesAll: true}}}
 	if err := c.take(feeds); err != nil {
 		return err
 	}
@@ -57,9 +57,6 @@ func (a *Account) Follow(saved []byte, feeds ...Feed) error {
 			}
 			b.realign(e.Stamp)
 		}
-	}
-	if len(feeds) == 1 { // a portfolio's are arranged already
-		c.arrange(c.feeds)
 	}
 	if c.next, _ = slices.BinarySearch(c.timeline, e.from); e.Stamp != 0 {
 		c.next = max(c.next, sort.Search(len(c.timeline), func(k int) bool { return c.timeline[k] > e.Stamp }))

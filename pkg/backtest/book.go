@@ -24,6 +24,9 @@ type book struct {
 	source  *Feed // nil in a stream, as is series
 	series  *data.Series
 	signals []Signal // that the account is to hear; a portfolio's cues point into them
+	draft   Draft    // that series is, or nil
+	filled  int      // the bar up to which that has been filled
+	passed  int      // the signals that a portfolio has left behind
 	bundle  float64  // the number of units that series prices together; 0 until the prices are checked
 	nextDay int      // caches tomorrow
 	advice  Advice   // of the latest close
@@ -113,6 +116,9 @@ func (b *book) seek(i int) {
 }
 
 func (b *book) jump(i int) {
+	if b.draft != nil && i >= b.filled {
+		b.fill(i)
+	}
 	s, from := b.series, b.Bar+1
 	b.Previous = barBefore(s, i)
 	b.Now = s.Bar(i)

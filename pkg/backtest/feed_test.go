@@ -3,7 +3,9 @@ package backtest
 import (
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
+	"slices"
 	"testing"
 	"weak"
 
@@ -27,6 +29,53 @@ func TestLazyFeedsChangeNothing(t *testing.T) {
 				same(t, "ladder", noError(Ladder(c, lazy...))(t), noError(Ladder(c, feeds...))(t))
 			})
 		})
+	}
+}
+
+// blotted is a draft whose prices are NaN wherever they have not been filled.
+type blotted struct {
+	whole, shown *data.Series
+	filled       *int
+}
+
+func (d blotted) Series() *data.Series { return d.shown }
+func (d blotted) Close()               { d.shown.Columns = data.Columns{} }
+
+func (d blotted) Fill(from, to int) {
+	for k, column := range drafted(d.shown) {
+		copy((*column)[from:to], (*drafted(d.whole)[k])[from:])
+	}
+	*d.filled += to - from
+}
+
+func drafted(s *data.Series) []*[]float64 {
+	return []*[]float64{&s.Open, &s.High, &s.Low, &s.Close, &s.Volume}
+}
+
+func TestDraftsChangeNothing(t *testing.T) {
+	filled := 0
+	forSeeds(t, 4, func(t *testing.T, c Config, feeds []Feed, want *Result) {
+		var lazy []Feed
+		for _, f := range feeds {
+			one := f.Lazy(f.Bars)
+			one.Open = func() (Draft, error) {
+				shown := *f.Series
+				for _, column := range drafted(&shown) {
+					*column = slices.Repeat([]float64{math.NaN()}, shown.Len())
+				}
+				return blotted{f.Series, &shown, &filled}, nil
+			}
+			lazy = append(lazy, one)
+		}
+		got := reconciled(t, c, lazy...)
+		same(t, "fills", got.Fills, want.Fills)
+		same(t, "equity", got.Equity, want.Equity)
+		same(t, "funnel", got.Funnel, want.Funnel)
+		same(t, "notes", fmt.Sprint(got.Findings), fmt.Sprint(want.Findings))
+		same(t, "ladder", noError(Ladder(c, lazy...))(t), noError(Ladder(c, feeds...))(t))
+	})
+	if filled == 0 {
+		t.Error("no draft was used")
 	}
 }
 

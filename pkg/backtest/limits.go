@@ -155,7 +155,11 @@ func (b *book) breaches() (found []breach) {
 		return nil
 	}
 	probe := b.probe(s)
+	isPlain := !s.Period.Intraday() && s.LimitUp == nil && s.PreSettle == nil && s.PreClose == nil
 	for from := 0; from < s.Len(); {
+		if isPlain && from > 0 && !probe.isNewListing() {
+			from = b.firstWide(s, from)
+		}
 		to, reference := dayEnd(s, from), referenceAt(s, from)
 		low, high := extremes(s.Low[from:to], s.High[from:], maxPrice, 0)
 		if s.LimitUp != nil || probe.isNewListing() || !b.isWellWithin(reference, low) || !b.isWellWithin(reference, high) {
@@ -170,4 +174,28 @@ func (b *book) breaches() (found []breach) {
 		from = to
 	}
 	return found
+}
+
+// firstWide returns the first daily bar, from one on, that may come near a limit set from the close before it.
+// It stops at the last bar.
+func (b *book) firstWide(s *data.Series, from int) int {
+	usual, strict := b.leastLimit(false), b.narrowest
+	for ; from < s.Len()-1 && s.FactorAt(from) == s.FactorAt(from-1); from++ {
+		reference, limit := s.Close[from-1], usual
+		if s.ST != nil && s.ST[from] {
+			limit = strict
+		}
+		if room := reference*limit - 3*b.tick; !(s.High[from]-reference < room && reference-s.Low[from] < room) {
+			break
+		}
+	}
+	return from
+}
+
+// leastLimit returns the least daily limit of any date, or 1. st says whether the bars mark special treatment.
+func (t *terms) leastLimit(st bool) float64 {
+	if st || len(t.st) > 0 {
+		return t.narrowest
+	}
+	return t.narrowestUsual
 }

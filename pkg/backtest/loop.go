@@ -190,6 +190,9 @@ func (e *engine) hear(cues []cue) error {
 
 // byRank puts the highest first and NaN last, and equals in the order of their symbols.
 func byRank(a, b cue) int {
+	if a.rank > b.rank {
+		return -1
+	}
 	if order := cmp.Compare(b.rank, a.rank); order != 0 {
 		return order
 	}
@@ -227,14 +230,14 @@ func (e *engine) admit(entries []cue, free int) error {
 				e.skip(why)
 				continue
 			}
-			if err := e.wake(b); err != nil {
+			if err := e.wakeToTrade(b); err != nil {
 				return err
 			}
 			if b.series != nil {
 				b.seek(int(s.Bar))
 			}
 			e.activate(b)
-			b.Mark, b.Absent, e.current = b.Now.Close, 0, append(e.current, b)
+			b.Mark, b.Absent, b.passed, e.current = b.Now.Close, 0, int(c.index), append(e.current, b)
 		}
 		if e.decide(b, &b.signals[c.index], yielding); opens && b.plan().action != 0 {
 			free, lastAdmitted = free-1, c.rank

@@ -4,55 +4,110 @@ import (
 	"slices"
 )
 
-// schedule is a portfolio's signals in the order of time.
+// schedule is a portfolio's signals in the order of time. Most are exits and notices about symbols that are
+// not held, so unless cuesAll is set only the entries get a cue.
 type schedule struct {
+	cuesAll bool
+
 	timeline []int64
+	merged   []stamps // that it was made of
 	cues     []cue
 	starts   []int32 // cues[starts[k]:starts[k+1]] are known at timeline[k]
-	moments  []int32 // of each cue, feed after feed
+	exits    []int32 // the number at each stamp that have no cue
+
+	noted   []cue   // feed after feed
+	moments []int32 // of each of those
+	due     []cue   // scratch
 }
 
-// arrange merges the feeds' stamps, and sorts their signals by stamp, then feed.
-func (s *schedule) arrange(feeds []Feed) {
-	s.timeline = nil
-	for _, f := range feeds {
-		s.timeline = union(s.timeline, f.Series.Time)
-	}
-	s.starts, s.moments = resize(s.starts, len(s.timeline)+2), s.moments[:0]
-	clear(s.starts)
-	for _, f := range feeds {
-		missed := 0 // the stamps so far at which the symbol had no bar
-		for i := range f.Signals {
-			if f.Signals[i].Action == Noted { // a book finds its own notes
-				continue
-			}
-			bar := int(f.Signals[i].Bar)
-			if s.timeline[bar+missed] != f.Series.Time[bar] {
-				more, _ := slices.BinarySearch(s.timeline[bar+missed:], f.Series.Time[bar])
-				missed += more
-			}
-			k := bar + missed
-			s.moments = append(s.moments, int32(k))
-			s.starts[k+2]++
+// stamps tells one feed's list of stamps from any other, without reading it.
+type stamps struct {
+	list        *int64
+	count       int
+	first, last int64
+}
+
+func stampsOf(f Feed) stamps {
+	times := f.Series.Time
+	return stamps{&times[0], len(times), times[0], times[len(times)-1]}
+}
+
+// begin merges the feeds' stamps, unless they are those of the last time, as every shuffle's are.
+func (s *schedule) begin(feeds []Feed) {
+	if !slices.EqualFunc(s.merged, feeds, func(last stamps, f Feed) bool { return last == stampsOf(f) }) {
+		s.timeline, s.merged = nil, s.merged[:0]
+		for _, f := range feeds {
+			s.timeline, s.merged = union(s.timeline, f.Series.Time), append(s.merged, stampsOf(f))
 		}
 	}
+	s.starts, s.exits, s.noted, s.moments = resize(s.starts, len(s.timeline)+2), resize(s.exits, len(s.timeline)), s.noted[:0], s.moments[:0]
+	clear(s.starts)
+	clear(s.exits)
+}
+
+// note takes the signals of the next feed.
+func (s *schedule) note(feed int, f *Feed) {
+	times := f.Series.Time
+	missed, _ := slices.BinarySearch(s.timeline, times[0]) // the stamps so far at which the symbol had no bar
+	unbroken := s.timeline[missed+len(times)-1] == times[len(times)-1]
+	for i := range f.Signals {
+		signal := &f.Signals[i]
+		if signal.Action == Noted || signal.Action.IsNotice() && !s.cuesAll { // a book finds its own
+			continue
+		}
+		bar := int(signal.Bar)
+		if !unbroken && s.timeline[bar+missed] != times[bar] {
+			more, _ := slices.BinarySearch(s.timeline[bar+missed:], times[bar])
+			missed += more
+		}
+		if k := bar + missed; s.cuesAll || signal.Action.IsEntry() {
+			s.noted, s.moments = append(roomy(s.noted), cue{signal.Rank, int32(feed), int32(i), signal.Action}), append(s.moments, int32(k))
+			s.starts[k+2]++
+		} else {
+			s.exits[k]++
+		}
+	}
+}
+
+// arrange sorts the cues by stamp, then feed.
+func (s *schedule) arrange() {
 	for k := 1; k < len(s.starts); k++ {
 		s.starts[k] += s.starts[k-1]
 	}
-	if n := len(s.moments); n > cap(s.cues) { // with room, since one shuffle has nearly as many as the next
+	if n := len(s.noted); n > cap(s.cues) { // with room, since one shuffle has nearly as many as the next
 		s.cues = make([]cue, n, n+n/16)
 	}
-	s.cues = s.cues[:len(s.moments)]
-	moments := s.moments
-	for feed, f := range feeds {
-		for i := range f.Signals {
-			if signal := &f.Signals[i]; signal.Action != Noted {
-				next := &s.starts[moments[0]+1]
-				s.cues[*next], moments = cue{signal.Rank, int32(feed), int32(i), signal.Action}, moments[1:]
-				*next++
+	s.cues = s.cues[:len(s.noted)]
+	for i, k := range s.moments {
+		s.cues[s.starts[k+1]] = s.noted[i]
+		s.starts[k+1]++
+	}
+}
+
+// cuesAt returns the cues of a stamp, with the exits and notices of the active books, and counts the other exits.
+func (r *runner) cuesAt(k int) []cue {
+	due, unheard := r.due[:0], int(r.exits[k])
+	for _, b := range r.active {
+		bar, signals := b.Bar+1, b.signals
+		if times := b.source.Series.Time; bar == len(times) || times[bar] != r.timeline[k] {
+			continue
+		}
+		for b.passed < len(signals) && int(signals[b.passed].Bar) < bar {
+			b.passed++
+		}
+		for i := b.passed; i < len(signals) && int(signals[i].Bar) == bar; i++ {
+			if action := signals[i].Action; action != Noted && !action.IsEntry() {
+				if due = append(due, cue{feed: int32(b.feed), index: int32(i), action: action}); !action.IsNotice() {
+					unheard--
+				}
 			}
 		}
 	}
+	r.Tally.Signals += unheard
+	r.Tally.Skipped[NothingToClose] += unheard
+	slices.SortFunc(due, byRank) // they have none, so by feed
+	r.due = append(due, r.cues[r.starts[k]:r.starts[k+1]]...)
+	return r.due
 }
 
 // union merges two ascending lists. It returns a itself if that already holds all of b.
@@ -97,7 +152,7 @@ func (r *runner) tradeMany(early int) error {
 		for r.Listed < len(listings) && listings[r.Listed] <= stamp {
 			r.Listed++
 		}
-		if err := r.step(stamp, r.cues[r.starts[k]:r.starts[k+1]]); err != nil {
+		if err := r.step(stamp, r.cuesAt(k)); err != nil {
 			return err
 		}
 		r.record(k - early)

@@ -166,15 +166,21 @@ func (r *runner) take(feeds []Feed) error {
 	}
 	r.feeds = append(r.feeds[:0], feeds...)
 	slices.SortFunc(r.feeds, func(a, b Feed) int { return cmp.Compare(a.Series.Symbol, b.Series.Symbol) })
+	scheduled := len(feeds) > 1 || r.cuesAll
+	if scheduled {
+		r.schedule.begin(r.feeds)
+	}
 	for i := range r.feeds {
 		f := &r.feeds[i]
 		if err := cmp.Or(checkSignals(*f), r.checkManaged(f.Signals)); err != nil {
 			return err
 		}
-		f.Signals = f.tradable()
+		if f.Signals = f.tradable(); scheduled {
+			r.note(i, f)
+		}
 	}
-	if len(feeds) > 1 {
-		r.arrange(r.feeds)
+	if scheduled {
+		r.arrange()
 	}
 	return nil
 }
@@ -186,6 +192,8 @@ func (r *runner) openBooks(level realism, keeps keeping) error {
 	}
 	for i, b := range r.books {
 		f := &r.feeds[i]
+		b.release()
+		b.passed = 0
 		if b.source, b.series, b.signals, b.bundle = f, f.Series, f.Signals, 0; f.Load == nil && keeps != nothing || r.isSingle() {
 			if err := r.fetch(b); err != nil {
 				return err
@@ -197,7 +205,7 @@ func (r *runner) openBooks(level realism, keeps keeping) error {
 
 // withATR returns the signals of s. If they carry no ATR, as a file's do not, it is worked out.
 func withATR(s *data.Series, signals []Signal, period int) []Signal {
-	if period == 0 || slices.ContainsFunc(signals, func(s Signal) bool { return s.ATR > 0 || s.Review != 0 }) {
+	if !lacksATR(signals, period) {
 		return signals
 	}
 	bars, line := s.Adjusted(), indicator.State{Name: indicator.ATR, Periods: [3]int{period}}
@@ -206,6 +214,10 @@ func withATR(s *data.Series, signals []Signal, period int) []Signal {
 		signals[i].ATR = ranges[signals[i].Bar]
 	}
 	return signals
+}
+
+func lacksATR(signals []Signal, period int) bool {
+	return period != 0 && !slices.ContainsFunc(signals, func(s Signal) bool { return s.ATR > 0 || s.Review != 0 })
 }
 
 // The adjustment factors and funding rates that could be real.

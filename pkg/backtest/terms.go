@@ -58,7 +58,7 @@ type terms struct {
 	// These repeat figures of Rules as floats, for work that need not be exact.
 	tick, multiplier, margin, maintenance float64
 	volumeUnit, volumeCap                 float64 // the cap is a share of a bar's volume, or 0 for none
-	narrowest                             float64 // the least limit of any date
+	narrowest, narrowestUsual             float64 // the least limit of any date, and the least without special treatment
 }
 
 func newTerms(c *Config, files periodFiles, symbol string, info data.Info, level realism) (terms, error) {
@@ -101,11 +101,12 @@ func newTerms(c *Config, files periodFiles, symbol string, info data.Info, level
 		t.DividendTax = nil
 	}
 	t.mayBeST, t.settlesDaily = t.Stock && !info.HasST && m.ST == "", m.Preset == "cn-future"
-	if t.narrowest = 1; t.lot.IsZero() || m.Lot != nil || m.Step != nil {
+	if t.narrowest, t.narrowestUsual = 1, 1; t.lot.IsZero() || m.Lot != nil || m.Step != nil {
 		t.lot = t.Lot
 	}
 	for _, limit := range t.Limits {
 		t.narrowest = min(t.narrowest, limit.Rule.Normal.Float64(), limit.Rule.ST.Float64())
+		t.narrowestUsual = min(t.narrowestUsual, limit.Rule.Normal.Float64())
 	}
 	t.relax(level)
 	return t, nil

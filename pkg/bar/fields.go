@@ -82,14 +82,7 @@ func (c *Columns) Hash() string {
 	all[always-1], all[always] = all[always], all[always-1] // Factor was hashed before there was a PreSettle
 	addNumbers := func(id byte, numbers []float64) {
 		column(id, len(numbers), func(b []byte, from, to int) []byte {
-			b = b[:8*(to-from)]
-			for i, x := range numbers[from:to] {
-				if math.IsNaN(x) {
-					x = math.NaN() // NaNs have many bit patterns
-				}
-				binary.LittleEndian.PutUint64(b[8*i:], math.Float64bits(x+0))
-			}
-			return b
+			return appendBits(b, numbers[from:to])
 		})
 	}
 	for k, values := range all {
@@ -112,4 +105,18 @@ func (c *Columns) Hash() string {
 		})
 	}
 	return hex.EncodeToString(digest.Sum(nil))
+}
+
+// appendBits fills the room of an empty buffer with numbers, in one form for each value.
+func appendBits(buffer []byte, numbers []float64) []byte {
+	rest := buffer[:8*len(numbers)]
+	for _, x := range numbers {
+		word := math.Float64bits(x + 0)
+		if math.IsNaN(x) {
+			word = math.Float64bits(math.NaN()) // NaNs have many bit patterns
+		}
+		binary.LittleEndian.PutUint64(rest, word)
+		rest = rest[8:]
+	}
+	return buffer[:8*len(numbers)]
 }

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"math"
 	"regexp"
+	"slices"
 	"sync"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/market"
@@ -32,16 +35,12 @@ func (in *inspector) checkPrices() {
 		spare := sparePrices.Get().(*[4][]float64)
 		defer sparePrices.Put(spare)
 		for k, column := range [...]*[]float64{&c.Open, &c.High, &c.Low, &c.Close} {
-			spare[k] = append(spare[k][:0], *column...)
-			prices := spare[k]
-			for i, factor := range c.Factor {
-				prices[i] *= factor
-			}
-			*column = prices
+			spare[k] = slices.Grow(spare[k][:0], c.Len())[:c.Len()]
+			*column = floats.MulTo(spare[k], *column, c.Factor)
 		}
 	}
 	spikes := make(map[int]bool)
-	for i := range c.Len() {
+	for i := 0; i < c.Len(); i = nextStandingOut(c.High, c.Low, c.Close, i+1) {
 		if in.checkSpike(&c, i) {
 			spikes[i] = true
 		}
@@ -73,6 +72,18 @@ var (
 	singleContract     = regexp.MustCompile(`[A-Za-z]\d{3,4}\b`)
 	continuousContract = regexp.MustCompile(`[A-Za-z](0{3}|8{3}|9{3}|889)`)
 )
+
+// nextStandingOut returns the first bar from one on, not the first of all, that may stand out from both its
+// neighbours. The last always may.
+func nextStandingOut(highs, lows, closes []float64, i int) int {
+	for ; i < len(closes)-1; i++ {
+		least := leastShare * math.Abs(closes[i])
+		if max(highs[i]-max(highs[i-1], highs[i+1]), min(lows[i-1], lows[i+1])-lows[i]) > least {
+			break
+		}
+	}
+	return i
+}
 
 // checkSpike reports bar i if its high or low stands far beyond those on both sides of it.
 func (in *inspector) checkSpike(c *Columns, i int) bool {

@@ -24,7 +24,7 @@ func (r *run) formulaOutputs() []*formula.Output {
 
 // ladder is [backtest.Ladder] of the real feeds.
 func (r *run) ladder() ([]backtest.Step, error) {
-	steps, err := backtest.Ladder(r.setup.Config, measure.Reusing(r.feeds)...)
+	steps, err := backtest.Ladder(r.setup.Config, r.basket.Reusing(r.feeds)...)
 	outputs, feeds := r.formulaOutputs(), slices.Clone(r.feeds)
 	if err != nil || outputs == nil {
 		return steps, err
@@ -39,7 +39,7 @@ func (r *run) ladder() ([]backtest.Step, error) {
 		})
 	}
 	if err == nil {
-		steps[0], err = backtest.ChartStep(r.setup.Config, measure.Reusing(feeds)...)
+		steps[0], err = backtest.ChartStep(r.setup.Config, r.basket.Reusing(feeds)...)
 	}
 	return steps, err
 }

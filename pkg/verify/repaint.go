@@ -82,11 +82,11 @@ func addCounts[K comparable](to, from map[K]int) {
 
 // repaints is the fates of each kind of signal, and the moves that followed any bar.
 type repaints struct {
-	byKind map[structure.Kind]*fates
+	byKind [structure.SellSame + 1]*fates
 	base   [len(horizons)]moments
 }
 
-func (p repaints) of(kind structure.Kind) *fates {
+func (p *repaints) of(kind structure.Kind) *fates {
 	if p.byKind[kind] == nil {
 		p.byKind[kind] = newFates()
 	}
@@ -95,7 +95,7 @@ func (p repaints) of(kind structure.Kind) *fates {
 
 // countRepaints follows every point and stroke end on the trigger level to its fate.
 func countRepaints(s *data.Series, lives []backtest.Life) repaints {
-	p, first := repaints{byKind: map[structure.Kind]*fates{}}, measure.FirstTraded(s)
+	p, first := repaints{}, measure.FirstTraded(s)
 	for i := range lives {
 		if life := &lives[i]; life.Level == 0 && int(life.Seen) >= first {
 			f := p.of(life.Kind)
@@ -104,19 +104,30 @@ func countRepaints(s *data.Series, lives []backtest.Life) repaints {
 		}
 	}
 	for i, bars := range horizons {
+		var n, sum, squares float64 // apart, so that they stay in registers
 		for bar := first; bar < s.Len()-bars; bar++ {
-			p.base[i].add(moveAfter(s, bar, bars))
+			x := moveAfter(s, bar, bars)
+			n, sum, squares = n+1, sum+x, squares+x*x
 		}
+		p.base[i] = moments{n, sum, squares}
 	}
 	return p
 }
 
 // describeRepaints merges the symbols' counts.
 func (r *run) describeRepaints() error {
-	all, points := repaints{byKind: map[structure.Kind]*fates{}}, newFates()
+	all, points := repaints{}, newFates()
+	var kinds []structure.Kind
 	for i := range r.symbols {
 		one := &r.symbols[i].repaints
-		for kind, f := range one.byKind {
+		for k, f := range one.byKind {
+			if f == nil {
+				continue
+			}
+			kind := structure.Kind(k)
+			if all.byKind[kind] == nil {
+				kinds = append(kinds, kind)
+			}
 			if all.of(kind).merge(f); kind != structure.Bottom && kind != structure.Top {
 				points.merge(f)
 			}
@@ -124,9 +135,9 @@ func (r *run) describeRepaints() error {
 		for i := range horizons {
 			all.base[i].merge(one.base[i])
 		}
-		one.byKind = nil
+		clear(one.byKind[:])
 	}
-	for _, kind := range slices.SortedFunc(maps.Keys(all.byKind), buysFirst) {
+	for _, kind := range slices.SortedFunc(slices.Values(kinds), buysFirst) {
 		r.reportFates(kind, all.byKind[kind], all.base)
 	}
 	if points.seen > 0 {

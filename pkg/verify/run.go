@@ -210,7 +210,7 @@ func (r *run) runAccounts() error {
 }
 
 func (r *run) trade() (err error) {
-	r.result, err = backtest.Run(r.setup.Config, measure.Reusing(r.feeds)...)
+	r.result, err = backtest.Run(r.setup.Config, r.basket.Reusing(r.feeds)...)
 	return err
 }
 

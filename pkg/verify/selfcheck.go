@@ -101,7 +101,7 @@ func (r *run) checkFills() error {
 	early, _ := slices.BinarySearchFunc(res.Fills, res.Time[min(len(res.Time)-1, replayedBars/6)], fillOrder)
 	until := res.Fills[early/2].Time + 1
 	feeds := make([]backtest.Feed, len(r.feeds))
-	for i, f := range r.feeds {
+	for i, f := range r.basket.Reusing(r.feeds) {
 		bars, trades := f.Series.Search(until - 1)
 		// A symbol with no bar at the cut keeps its next one. Without it, one that is yet to be listed
 		// would leave the portfolio and change every size, and a suspended one would seem delisted.
@@ -115,7 +115,7 @@ func (r *run) checkFills() error {
 	if err != nil {
 		return err
 	}
-	got, err := runner.Trade(measure.Reusing(feeds)...)
+	got, err := runner.Trade(feeds...)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -35,6 +36,29 @@ type Basket struct {
 	Skipped    []error // the fault of each file that was left out
 
 	rereads bool // a lazy symbol's bars are read anew each time, and nobody else has them
+
+	reusing  sync.Once
+	reusable []backtest.Feed
+}
+
+// Reusing is [Reusing] for a feed of each of b's symbols. What it keeps serves every account, for as long as b lives.
+func (b *Basket) Reusing(feeds []backtest.Feed) []backtest.Feed {
+	feeds = slices.Clone(feeds)
+	for k := range feeds {
+		if feeds[k].Load != nil {
+			feeds[k].Load = func() (*data.Series, error) { return b.traded(k) }
+		}
+	}
+	return feeds
+}
+
+// traded returns the bars of the k-th symbol to an account.
+func (b *Basket) traded(k int) (*data.Series, error) {
+	if b.Symbols[k].Load == nil {
+		return b.Symbols[k].Series, nil
+	}
+	b.reusing.Do(func() { b.reusable = Reusing(b.Symbols) })
+	return b.reusable[k].Load()
 }
 
 // Done ends the use of s, which the k-th symbol gave, so that the next may be read into its memory.
@@ -155,7 +179,7 @@ func checksum(s *data.Series) (sum uint64) {
 	}
 	for _, column := range columns {
 		for _, x := range column {
-			sum = sum*31 + math.Float64bits(x)
+			sum = bits.RotateLeft64(sum, 7) + math.Float64bits(x)
 		}
 	}
 	return sum
@@ -254,7 +278,7 @@ func Slice(f backtest.Feed, from, to int) backtest.Feed {
 func Feed(setup backtest.Setup, symbol backtest.Feed, s *data.Series, signals []backtest.Signal) (backtest.Feed, error) {
 	f, err := setup.Feed(s, signals)
 	if f.Series == s {
-		f.Series, f.Load = symbol.Series, symbol.Load
+		f.Series, f.Load, f.Open = symbol.Series, symbol.Load, symbol.Open
 	}
 	return f, err
 }
@@ -263,7 +287,7 @@ func Feed(setup backtest.Setup, symbol backtest.Feed, s *data.Series, signals []
 // already, many times. An account that trades a few symbols often would otherwise load each for every trade.
 // They are for one job, and dropped after it.
 func Reusing(feeds []backtest.Feed) []backtest.Feed {
-	const manyBars, manyLoads = 1_000_000, 12
+	const manyBars, manyLoads = 1_000_000, 5
 	feeds = slices.Clone(feeds)
 	var wanted atomic.Int64 // the bars of those that were loaded twice
 	for i := range feeds {

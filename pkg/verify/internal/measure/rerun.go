@@ -35,7 +35,7 @@ type Rerunner struct {
 }
 
 type slot struct {
-	bars    *data.Series
+	dealt
 	signals Recorded
 }
 
@@ -46,7 +46,8 @@ type result struct {
 	around     *backtest.Surroundings
 	feeds      [][]backtest.Feed // [trial][symbol]
 	market     []float64
-	signals    shelf // of a large basket
+	signals    shelf     // of a large basket
+	chains     []float64 // likewise, one symbol after another
 }
 
 // NewRerunner returns a Rerunner of trials, whose References are replaced by the basket's.
@@ -146,6 +147,9 @@ func (r *Rerunner) pass(ctx context.Context, seed uint64, from, count int) ([]*r
 func (r *Rerunner) begin(res *result, seed uint64, shuffle int) {
 	r.plan.draw(&res.order, seed, shuffle)
 	clear(res.market)
+	if res.chains = res.chains[:0]; r.plan.cards == nil {
+		res.chains = slices.Grow(res.chains, r.plan.bars/chainStep+len(r.plan.basket.Symbols))
+	}
 	for i := range res.feeds {
 		res.feeds[i] = res.feeds[i][:0]
 	}
@@ -156,7 +160,9 @@ func (r *Rerunner) begin(res *result, seed uint64, shuffle int) {
 	}
 	for i, c := range r.plan.references {
 		ref := &res.references[i]
-		if ref.Series = c.deal(res.order, ref.Series); ref.Role == backtest.Traded {
+		again := dealt{Series: ref.Series}
+		c.dealTo(&again, res.order)
+		if ref.Series = again.Series; ref.Role == backtest.Traded {
 			c.roundToTicks(ref.Series)
 		}
 	}
@@ -165,38 +171,57 @@ func (r *Rerunner) begin(res *result, seed uint64, shuffle int) {
 // record adds the k-th symbol to one shuffle.
 func (r *Rerunner) record(res *result, k int, c *cards) (err error) {
 	s, symbol := &r.slots[k%len(r.slots)], backtest.Feed{}
-	s.bars = c.deal(res.order, s.bars)
-	s.bars.Others = res.around
-	if s.signals, err = r.recorder.Record(s.bars, s.signals); err != nil {
+	c.dealTo(&s.dealt, res.order)
+	s.Others = res.around
+	if s.signals, err = r.recorder.Record(s.Series, s.signals); err != nil {
 		return err
 	}
-	s.bars.Others = nil
-	if r.plan.cards == nil && s.bars.Roll == nil { // only the return of holding it is taken from these bars
-		c.ticks.round(s.bars.Close)
+	s.Others = nil
+	if r.plan.cards == nil && s.Roll == nil { // only the return of holding it is taken from these bars
+		c.ticks.round(s.Close)
 	} else {
-		c.roundToTicks(s.bars)
+		c.roundToTicks(s.Series)
 	}
 	signals := s.signals
-	if symbol.Series = s.bars; r.plan.cards == nil { // the slot is about to be reused
+	if symbol.Series = s.Series; r.plan.cards == nil { // the slot is about to be reused
 		signals = res.signals.keep(signals)
-		symbol = r.plan.basket.Symbols[k].Lazy(func() (*data.Series, error) {
-			c, err := r.plan.cardsOf(k)
-			if err != nil {
-				return nil, err
-			}
-			defer r.plan.discard(c)
-			again := c.deal(res.order, nil)
-			c.roundToTicks(again)
-			return again, nil
-		})
+		symbol = r.again(res, k, &s.dealt, c.ticks)
 	}
 	for i := range r.trials {
-		f, err := Feed(backtest.Setup{References: res.references}, symbol, s.bars, r.recorder.Signals(signals, i))
+		f, err := Feed(backtest.Setup{References: res.references}, symbol, s.Series, r.recorder.Signals(signals, i))
 		if err != nil {
 			return err
 		}
 		res.feeds[i] = append(res.feeds[i], f)
 	}
-	r.plan.days.Hold(res.market, cmp.Or(backtest.Setup{References: res.references}.TradeOn(), s.bars))
+	r.plan.days.Hold(res.market, cmp.Or(backtest.Setup{References: res.references}.TradeOn(), s.Series))
 	return nil
+}
+
+// again returns a feed, without signals, that deals the k-th symbol's bars anew when they are wanted.
+func (r *Rerunner) again(res *result, k int, d *dealt, ticks grid) backtest.Feed {
+	p, order := r.plan, res.order
+	f := p.basket.Symbols[k].Lazy(func() (*data.Series, error) {
+		c, err := p.cardsOf(k)
+		if err != nil {
+			return nil, err
+		}
+		defer p.discard(c)
+		s := c.deal(order)
+		c.roundToTicks(s)
+		return s, nil
+	})
+	if !d.isPlain() {
+		return f
+	}
+	res.chains = append(res.chains, d.chain...)
+	chain := res.chains[len(res.chains)-len(d.chain):]
+	f.Open = func() (backtest.Draft, error) {
+		source, err := p.basket.traded(k)
+		if err != nil {
+			return nil, err
+		}
+		return recipe{p.axis, order, chain, ticks}.open(source), nil
+	}
+	return f
 }

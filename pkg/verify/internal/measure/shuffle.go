@@ -2,9 +2,7 @@ package measure
 
 import (
 	"cmp"
-	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -37,18 +35,6 @@ type Plan struct {
 	references []*cards
 	grids      []atomic.Pointer[grid] // of each symbol, once it has been split
 }
-
-// cards are one series' bars, split for shuffling.
-type cards struct {
-	source *data.Series
-	place  []int32 // of each bar on the plan's axis
-	barAt  []int32 // the bar at each place, or 0 if there is none to give
-	gaps   []float64
-	shapes []shape
-	ticks  grid
-}
-
-type shape struct{ high, low, close, volume float64 }
 
 // NewPlan prepares a basket, whose prices must be positive. Baskets with the same clock, which has a bar
 // wherever one of them does, share their shuffles; it may be nil. Under price limits a gap must stay with
@@ -161,34 +147,6 @@ func groups(axis []int64, info data.Info, byBlock bool) (found [][]int32) {
 	return found
 }
 
-func split(s *data.Series, axis []int64) *cards { return new(cards).split(s, axis, findGrid(s)) }
-
-// split makes c the cards of s, in the memory that it has.
-func (c *cards) split(s *data.Series, axis []int64, ticks grid) *cards {
-	n := s.Len()
-	places, barAt, gaps, shapes := resized(c.place, n), resized(c.barAt, len(axis)), resized(c.gaps, n), resized(c.shapes, n)
-	*c = cards{s, places, barAt, gaps, shapes, ticks}
-	clear(barAt)
-	highs, lows, closes, volumes := s.High[:n], s.Low[:n], s.Close[:n], s.Volume[:n]
-	place, last := 0, 0.0
-	for i, open := range s.Open[:n] {
-		for axis[place] != s.Time[i] {
-			place++
-		}
-		factor := s.FactorAt(i)
-		places[i], barAt[place], shapes[i] = int32(place), int32(i), shape{highs[i] / open, lows[i] / open, closes[i] / open, volumes[i]}
-		gaps[i] = 1 // the gap at a roll cannot be earned, so it must not move to a bar where it could
-		if i > 0 && (s.Roll == nil || !s.Roll[i]) {
-			gaps[i] = open * factor / last
-		}
-		last = closes[i] * factor
-	}
-	return c
-}
-
-// resized returns n values of any content, in the memory of reuse if that has room.
-func resized[T any](reuse []T, n int) []T { return slices.Grow(reuse[:0], n)[:n] }
-
 // order is one shuffle: the place that each place on the axis draws from.
 type order struct {
 	gapFrom, shapeFrom []int32
@@ -215,106 +173,4 @@ func (p *Plan) draw(o *order, seed uint64, n int) {
 		o.shapeFrom = permute(o.shapeFrom)
 	}
 	o.turn = 0.1 + 0.8*rng.Float64()
-}
-
-// deal returns the bars in the order o, off the tick grid. It reuses out, an earlier result or nil.
-func (c *cards) deal(o order, out *data.Series) *data.Series {
-	if out == nil {
-		out = &data.Series{}
-	}
-	// The vendor's limit prices and reference closes are left out: they belong to the old order.
-	in := c.source
-	*out = data.Series{Info: in.Info, Columns: data.Columns{
-		Time: in.Time, Factor: in.Factor, Funding: in.Funding, ST: in.ST, Roll: in.Roll,
-		Open: like(in.Open, out.Open), High: like(in.High, out.High), Low: like(in.Low, out.Low), Close: like(in.Close, out.Close),
-		Volume: like(in.Volume, out.Volume), Amount: like(in.Amount, out.Amount), Suspended: like(in.Suspended, out.Suspended),
-	}}
-	out.Extra = in.MapExtra(func(values []float64) []float64 { return turned(values, o.turn) })
-	last := in.Close[0] * in.FactorAt(0)
-	n, together := len(c.place), &o.gapFrom[0] == &o.shapeFrom[0]
-	opens, highs, lows, closes, volumes := out.Open[:n], out.High[:n], out.Low[:n], out.Close[:n], out.Volume[:n]
-	for i := 1; i < n; i++ {
-		j := c.follow(o.shapeFrom, c.place[i])
-		gap := j
-		if !together {
-			gap = c.follow(o.gapFrom, c.place[i])
-		}
-		open, next := last*c.gaps[gap], &c.shapes[j]
-		last = open * next.close
-		open /= in.FactorAt(i)
-		opens[i], highs[i], lows[i], closes[i], volumes[i] = open, open*next.high, open*next.low, open*next.close, next.volume
-		if in.Amount != nil {
-			out.Amount[i] = in.Amount[j] * open / in.Open[j]
-		}
-		if in.Suspended != nil {
-			out.Suspended[i] = in.Suspended[j]
-		}
-	}
-	return out
-}
-
-// like returns a column as long as the real one and with its first value, in the memory of reuse.
-func like[T any](column, reuse []T) []T {
-	if column == nil {
-		return nil
-	}
-	return append(slices.Grow(reuse[:0], len(column)), column[0])[:len(column)]
-}
-
-// follow walks the permutation's cycle to the next place where the symbol has a bar. That uses each
-// of its bars exactly once, whatever days it lacks.
-func (c *cards) follow(from []int32, place int32) int32 {
-	for {
-		if place = from[place]; c.barAt[place] != 0 {
-			return c.barAt[place]
-		}
-	}
-}
-
-// roundToTicks puts dealt prices back on their grid, so that fills do not pay for being rounded onto
-// it. Call it after recording signals: rounding bounces, and a strategy would find that pattern.
-func (c *cards) roundToTicks(s *data.Series) { c.ticks.round(s.Open, s.High, s.Low, s.Close) }
-
-func (g grid) round(columns ...[]float64) {
-	if g.step == 0 {
-		return
-	}
-	perUnit := g.scale / g.step
-	for _, prices := range columns {
-		for i, price := range prices {
-			ticks := math.RoundToEven(price * perUnit)
-			if ticks < 1 { // max is slower, for the sake of NaN
-				ticks = 1
-			}
-			prices[i] = ticks * g.step / g.scale
-		}
-	}
-}
-
-// grid is a tick of step ÷ scale, both whole numbers. A step of 0 means that there is none.
-type grid struct{ step, scale float64 }
-
-// findGrid returns the largest tick that all opens and closes are multiples of.
-func findGrid(s *data.Series) grid {
-	const scale = 1e6
-	var step int64
-	for _, prices := range [][]float64{s.Open, s.Close} {
-		for _, price := range prices {
-			units := math.Round(price * scale)
-			if units > 1e15 || math.Abs(units-price*scale) > 1e-3 {
-				return grid{}
-			}
-			if step == 0 || units != math.RoundToEven(units/float64(step))*float64(step) { // nearly all are multiples already
-				step = gcd(int64(units), step)
-			}
-		}
-	}
-	return grid{float64(step), scale}
-}
-
-func gcd(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }

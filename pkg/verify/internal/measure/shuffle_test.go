@@ -54,7 +54,7 @@ func shuffled(t *testing.T, limits bool, seed uint64, n int, series ...*data.Ser
 	}
 	p.draw(&o, seed, n)
 	for _, c := range p.cards {
-		dealt = append(dealt, c.deal(o, nil))
+		dealt = append(dealt, c.deal(o))
 	}
 	return dealt
 }
@@ -64,7 +64,7 @@ func flat(int64) float64     { return 1 }
 
 func TestSwappingTwoShapes(t *testing.T) {
 	s := ofBars(t, []int64{0, day, 2 * day}, [4]float64{100, 101, 99, 100}, [4]float64{100, 112, 98, 110}, [4]float64{121, 121, 96.8, 108.9})
-	got := split(s, s.Time).deal(order{gapFrom: []int32{0, 1, 2}, shapeFrom: []int32{0, 2, 1}}, nil)
+	got := split(s, s.Time).deal(order{gapFrom: []int32{0, 1, 2}, shapeFrom: []int32{0, 2, 1}})
 	want := [][]float64{{100, 100, 99}, {101, 100, 110.88}, {99, 80, 97.02}, {100, 90, 108.9}}
 	if diff := cmp.Diff(want, [][]float64{got.Open, got.High, got.Low, got.Close}, cmpopts.EquateApprox(0, 1e-9)); diff != "" {
 		t.Error(diff)
@@ -116,7 +116,7 @@ func TestSymbolsThatMovedTogetherStillDo(t *testing.T) {
 func TestRoundingRestoresTheTick(t *testing.T) {
 	s := ofBars(t, []int64{0, day, 2 * day}, [4]float64{4000, 4001, 3990, 3990.2}, [4]float64{3991, 4100, 3991, 4100}, [4]float64{4100, 4100, 3000, 3000.4})
 	c, swap := split(s, s.Time), []int32{0, 2, 1}
-	dealt := c.deal(order{gapFrom: swap, shapeFrom: swap}, nil)
+	dealt := c.deal(order{gapFrom: swap, shapeFrom: swap})
 	c.roundToTicks(dealt)
 	if got := dealt.Close[1]; got != 2920 { // 3990.2 × 3000.4 ÷ 4100 = 2920.048
 		t.Errorf("got %v", got)

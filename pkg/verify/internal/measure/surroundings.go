@@ -27,7 +27,7 @@ func (p *Plan) surroundings(ctx context.Context, o order, references []backtest.
 			return nil, err
 		}
 		defer p.discard(c)
-		return []*data.Series{c.deal(o, nil)}, nil
+		return []*data.Series{c.deal(o)}, nil
 	}})
 }
 
