@@ -93,28 +93,34 @@ func (p *Period) UnmarshalText(text []byte) (err error) {
 func DetectPeriod(times []int64) Period {
 	const stretches, length = 8, 128
 	// The commonest steps are counted without a map, and mostly leave no doubt.
-	stride, days, others := max(length, len(times)/stretches), 0, make([]Period, 0, length)
+	type run struct {
+		step  Period
+		count int
+	}
+	stride, days, steps, others := max(length, len(times)/stretches), 0, 0, make([]run, 0, length)
 	for from := 1; from < len(times); from += stride {
 		last := times[from-1]
 		for _, t := range times[from:min(from+length, len(times))] {
 			if step := Period(t - last); uint64(step-Day) <= uint64(4*Day) {
 				days++
+			} else if n := len(others); n > 0 && others[n-1].step == step {
+				others[n-1].count++
 			} else {
-				others = append(others, step)
+				others = append(others, run{step, 1})
 			}
-			last = t
+			last, steps = t, steps+1
 		}
 	}
-	if days > 3*len(others) {
+	if 4*days > 3*steps {
 		return Day
 	}
 	merit, intradayLead := map[Period]int{Day: days}, -days
-	for _, step := range others {
-		step = nominalStep(step)
-		if merit[step]++; step.Intraday() {
-			intradayLead += 3
+	for _, other := range others {
+		step := nominalStep(other.step)
+		if merit[step] += other.count; step.Intraday() {
+			intradayLead += 3 * other.count
 		} else if step > 0 {
-			intradayLead--
+			intradayLead -= other.count
 		}
 	}
 	delete(merit, 0)

@@ -2,6 +2,7 @@ package data
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -32,6 +33,16 @@ func newNoonBreak(info Info) (n noonBreak) {
 	return n
 }
 
+// mayMend reports false if no stamp is the time at which trading resumes.
+func (n *noonBreak) mayMend(times []int64) bool {
+	if len(times) == 0 || times[0] < zone.Day {
+		return true
+	}
+	offset, until := n.z.Offset(times[0])
+	shift := offset - n.resumes + zone.Day
+	return slices.ContainsFunc(times, func(t int64) bool { return t < times[0] || t >= until || uint64(t+shift)%uint64(zone.Day) == 0 })
+}
+
 // restamp returns the true stamp of the next bar.
 func (n *noonBreak) restamp(t int64) int64 {
 	if n.z == nil {
@@ -52,7 +63,7 @@ func (n *noonBreak) restamp(t int64) int64 {
 
 func (c *cleaner) restampMornings() {
 	n, moved, first := newNoonBreak(c.series.Info), 0, int64(0)
-	if n.z == nil {
+	if n.z == nil || !n.mayMend(c.table.Time) {
 		return
 	}
 	// One bar at the opening that no bar at the pause answers shows stamps at the open, on thin days too.

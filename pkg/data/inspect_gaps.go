@@ -96,6 +96,9 @@ func (in *inspector) checkAbsentDays() {
 	maybeHolidays, firstBar := 0, 0
 	for k := 1; k < len(in.days)-1; k++ {
 		before, after := in.days[k-1].Day, in.days[k].Day
+		if after == before+1 {
+			continue
+		}
 		absent, known := in.weekdaysBetween(before, after)
 		switch i := in.days[k].Bar; {
 		case known > 0:

@@ -78,7 +78,8 @@ var (
 func nextStandingOut(highs, lows, closes []float64, i int) int {
 	for ; i < len(closes)-1; i++ {
 		least := leastShare * math.Abs(closes[i])
-		if max(highs[i]-max(highs[i-1], highs[i+1]), min(lows[i-1], lows[i+1])-lows[i]) > least {
+		high, low := highs[i], lows[i]
+		if high-highs[i-1] > least && high-highs[i+1] > least || lows[i-1]-low > least && lows[i+1]-low > least {
 			break
 		}
 	}

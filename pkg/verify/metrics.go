@@ -28,7 +28,10 @@ func (r *run) holdAll() error {
 	r.days = measure.NewDays(r.traded...)
 	r.market = make([]float64, r.days.Len())
 	for i, f := range r.feeds { // in order, so that the sums do not depend on the cores
-		s, err := f.Bars()
+		s, err := f.Series, error(nil)
+		if f.Load != nil {
+			s, err = r.basket.Visit(i)
+		}
 		if err := cmp.Or(err, r.ctx.Err()); err != nil {
 			return err
 		}

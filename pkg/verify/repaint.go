@@ -3,11 +3,9 @@ package verify
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
-	"github.com/chanlun-go/chanlun/internal/stats"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/finding"
@@ -22,19 +20,15 @@ var horizons = [...]int{5, 20}
 type fates struct {
 	seen, withdrawn, broken int
 	lags, finalLags         histogram
-	reasons                 map[structure.Reason]int
+	reasons                 histogram
 	fromChart, fromKnown    [len(horizons)]moments
-}
-
-func newFates() *fates {
-	return &fates{lags: histogram{}, finalLags: histogram{}, reasons: map[structure.Reason]int{}}
 }
 
 func (f *fates) add(life *backtest.Life) {
 	f.seen++
-	f.lags[life.Seen-life.ChartBar]++
+	f.lags.add(life.Seen-life.ChartBar, 1)
 	if life.Final >= 0 {
-		f.finalLags[life.Final-life.ChartBar]++
+		f.finalLags.add(life.Final-life.ChartBar, 1)
 	}
 	switch life.Fate {
 	case backtest.FateWithdrawn:
@@ -44,7 +38,7 @@ func (f *fates) add(life *backtest.Life) {
 	default:
 		return
 	}
-	f.reasons[life.Reason]++
+	f.reasons.add(int32(life.Reason), 1)
 }
 
 func (f *fates) follow(s *data.Series, life *backtest.Life) {
@@ -65,18 +59,12 @@ func moveAfter(s *data.Series, bar, bars int) float64 {
 
 func (f *fates) merge(other *fates) {
 	f.seen, f.withdrawn, f.broken = f.seen+other.seen, f.withdrawn+other.withdrawn, f.broken+other.broken
-	addCounts(f.lags, other.lags)
-	addCounts(f.finalLags, other.finalLags)
-	addCounts(f.reasons, other.reasons)
+	f.lags.merge(&other.lags)
+	f.finalLags.merge(&other.finalLags)
+	f.reasons.merge(&other.reasons)
 	for i := range horizons {
 		f.fromChart[i].merge(other.fromChart[i])
 		f.fromKnown[i].merge(other.fromKnown[i])
-	}
-}
-
-func addCounts[K comparable](to, from map[K]int) {
-	for key, n := range from {
-		to[key] += n
 	}
 }
 
@@ -88,7 +76,7 @@ type repaints struct {
 
 func (p *repaints) of(kind structure.Kind) *fates {
 	if p.byKind[kind] == nil {
-		p.byKind[kind] = newFates()
+		p.byKind[kind] = new(fates)
 	}
 	return p.byKind[kind]
 }
@@ -116,7 +104,7 @@ func countRepaints(s *data.Series, lives []backtest.Life) repaints {
 
 // describeRepaints merges the symbols' counts.
 func (r *run) describeRepaints() error {
-	all, points := repaints{}, newFates()
+	all, points := repaints{}, new(fates)
 	var kinds []structure.Kind
 	for i := range r.symbols {
 		one := &r.symbols[i].repaints
@@ -164,8 +152,10 @@ func buysFirst(a, b structure.Kind) int {
 
 func (r *run) reportFates(kind structure.Kind, f *fates, base [len(horizons)]moments) {
 	row := Repaint{kind.String(), f.seen, f.withdrawn, f.broken, Number(f.withdrawn) / Number(f.seen), f.lags.median(), f.finalLags.median(), []Count{}}
-	for _, reason := range slices.Sorted(maps.Keys(f.reasons)) {
-		row.Reasons = append(row.Reasons, Count{reason.String(), r.lang.Of(reason.Describe()), f.reasons[reason]})
+	reasons := f.reasons.counts()
+	for _, code := range slices.Sorted(maps.Keys(reasons)) {
+		reason := structure.Reason(code)
+		row.Reasons = append(row.Reasons, Count{reason.String(), r.lang.Of(reason.Describe()), reasons[code]})
 	}
 	r.report.Repaint = append(r.report.Repaint, row)
 	direction := Number(-1)
@@ -193,32 +183,4 @@ func (r *run) reportStalls() {
 	s, stall := r.basket.Symbols[first].Series, r.symbols[first].stalls[0]
 	r.report.Risk("stall", msg.New("Places where the chart waited unusually long: %d. The first is on %s at bar %d (%s): %s. Look there with \"chanlun explain\".",
 		total, s.Symbol, max(stall.From, 0), s.FormatTime(s.Time[max(stall.From, 0)]), stall.Reason.Describe()))
-}
-
-// histogram counts whole numbers, of which there may be millions but few distinct.
-type histogram map[int32]int
-
-// median returns the lower median.
-func (h histogram) median() Number {
-	total := 0
-	for _, n := range h {
-		total += n
-	}
-	below := 0
-	for _, value := range slices.Sorted(maps.Keys(h)) {
-		if below += h[value]; 2*below >= total {
-			return Number(value)
-		}
-	}
-	return undefined
-}
-
-type moments struct{ n, sum, squares float64 }
-
-func (m *moments) add(x float64)   { m.n, m.sum, m.squares = m.n+1, m.sum+x, m.squares+x*x }
-func (m *moments) merge(o moments) { m.n, m.sum, m.squares = m.n+o.n, m.sum+o.sum, m.squares+o.squares }
-func (m *moments) mean() Number    { return Number(stats.Ratio(m.sum, m.n)) }
-
-func (m *moments) standardError() Number {
-	return Number(math.Sqrt(stats.Ratio(max(m.squares-m.sum*m.sum/m.n, 0), m.n*(m.n-1))))
 }

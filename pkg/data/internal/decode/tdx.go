@@ -96,7 +96,9 @@ func (d *tdxDecoder) add(records []byte) error {
 		return d.ErrorAt(from+n+1, msg.New("%v", errDamaged("TongDaXin", msg.New("the record has no date"))))
 	}
 	open, high, low, closes := v[Open][from:to], v[High][from:to], v[Low][from:to], v[Close][from:to]
-	if !tdxIntegers(open, high, low, closes, records) {
+	if len(records) > 0 && isFloatWord(binary.LittleEndian.Uint32(records[16:])) && tdxFloats([...][]float64{open, high, low, closes}, records) {
+		d.floats = true
+	} else if !tdxIntegers(open, high, low, closes, records) {
 		d.odd = true
 		for _, column := range [...][]float64{open, high, low, closes} {
 			for i, word := range column {
@@ -159,6 +161,38 @@ func tdxIntegers(open, high, low, closes []float64, records []byte) (sound bool)
 		closes[i], signs = float64(c), signs|(c-l)|(h-c)
 	}
 	return signs >= 0
+}
+
+var byHundred = literal.NewDivisor(100)
+
+// tdxFloats reads the prices if all are floats, and each four make a bar above zero.
+func tdxFloats(prices [4][]float64, records []byte) (sound bool) {
+	var signs int64 // as in tdxIntegers, since such floats order as their words do
+	for rest := records; len(rest) >= tdxRecordSize; rest = rest[tdxRecordSize:] {
+		o, h := int64(binary.LittleEndian.Uint32(rest[4:])), int64(binary.LittleEndian.Uint32(rest[8:]))
+		l, c := int64(binary.LittleEndian.Uint32(rest[12:])), int64(binary.LittleEndian.Uint32(rest[16:]))
+		signs |= (l - leastFloatWord) | (int64(math.Float32bits(math.MaxFloat32)) - h) | (o - l) | (h - o) | (c - l) | (h - c)
+	}
+	for k := 0; k < len(prices) && signs >= 0; k++ {
+		column, words := prices[k], records[4+4*k:]
+		for i := fromCents(column, words); i < len(column); i += 1 + fromCents(column[i+1:], words[min(len(words), (i+1)*tdxRecordSize):]) {
+			column[i] = FromFloat32(math.Float32frombits(binary.LittleEndian.Uint32(words[i*tdxRecordSize:])))
+		}
+	}
+	return signs >= 0
+}
+
+// fromCents is [FromFloat32] for a positive word of each record, up to the first that is no usual price in cents.
+func fromCents(column []float64, words []byte) int {
+	const rounder = 1 << 52 // leaves no room for a fraction
+	by := byHundred
+	for i := range column {
+		x := math.Float32frombits(binary.LittleEndian.Uint32(words[i*tdxRecordSize:]))
+		if column[i] = by.Divide(float64(x)*100 + rounder - rounder); float32(column[i]) != x || x >= 1<<14 {
+			return i
+		}
+	}
+	return len(column)
 }
 
 // TDXDays returns the days, from 1970, of the first and last of some records, or zeros if they have none.

@@ -37,35 +37,8 @@ type Basket struct {
 
 	rereads bool // a lazy symbol's bars are read anew each time, and nobody else has them
 
-	reusing  sync.Once
-	reusable []backtest.Feed
-}
-
-// Reusing is [Reusing] for a feed of each of b's symbols. What it keeps serves every account, for as long as b lives.
-func (b *Basket) Reusing(feeds []backtest.Feed) []backtest.Feed {
-	feeds = slices.Clone(feeds)
-	for k := range feeds {
-		if feeds[k].Load != nil {
-			feeds[k].Load = func() (*data.Series, error) { return b.traded(k) }
-		}
-	}
-	return feeds
-}
-
-// traded returns the bars of the k-th symbol to an account.
-func (b *Basket) traded(k int) (*data.Series, error) {
-	if b.Symbols[k].Load == nil {
-		return b.Symbols[k].Series, nil
-	}
-	b.reusing.Do(func() { b.reusable = Reusing(b.Symbols) })
-	return b.reusable[k].Load()
-}
-
-// Done ends the use of s, which the k-th symbol gave, so that the next may be read into its memory.
-func (b *Basket) Done(k int, s *data.Series) {
-	if b.rereads && b.Symbols[k].Load != nil {
-		s.Release()
-	}
+	reusing sync.Once
+	reuse   *reuse
 }
 
 func (b *Basket) isResident() bool {
@@ -281,30 +254,6 @@ func Feed(setup backtest.Setup, symbol backtest.Feed, s *data.Series, signals []
 		f.Series, f.Load, f.Open = symbol.Series, symbol.Load, symbol.Open
 	}
 	return f, err
-}
-
-// Reusing returns feeds that keep their bars once they have been loaded twice or, when many bars are kept
-// already, many times. An account that trades a few symbols often would otherwise load each for every trade.
-// They are for one job, and dropped after it.
-func Reusing(feeds []backtest.Feed) []backtest.Feed {
-	const manyBars, manyLoads = 1_000_000, 5
-	feeds = slices.Clone(feeds)
-	var wanted atomic.Int64 // the bars of those that were loaded twice
-	for i := range feeds {
-		if load, bars := feeds[i].Load, int64(feeds[i].Series.Len()); load != nil {
-			kept, loads := sync.OnceValues(load), new(atomic.Int64)
-			feeds[i].Load = func() (*data.Series, error) {
-				if loads.Add(1) == 2 && wanted.Add(bars) <= manyBars {
-					loads.Store(manyLoads)
-				}
-				if loads.Load() >= manyLoads {
-					return kept()
-				}
-				return load()
-			}
-		}
-	}
-	return feeds
 }
 
 // FirstTraded returns the number of bars before data.from, which only draw the chart.

@@ -17,7 +17,7 @@ type cards struct {
 }
 
 // card is a bar's gap, and its shape.
-type card struct{ gap, high, low, close, volume float64 }
+type card struct{ gap, high, low, close, volume, amount float64 }
 
 // gapOf returns the gap of a bar after the first.
 func gapOf(s *data.Series, i int) float64 {
@@ -35,9 +35,14 @@ func (c *cards) split(s *data.Series, axis []int64, ticks grid) *cards {
 	*c = cards{s, resized(c.place, n), resized(c.barAt, len(axis)), resized(c.cards, n), ticks}
 	c.locate(axis)
 	all, highs, lows, closes, volumes, last := c.cards[:n], s.High[:n], s.Low[:n], s.Close[:n], s.Volume[:n], 1.0
+	amounts := s.Amount
 	for i, open := range s.Open[:n] {
 		factor := s.FactorAt(i)
-		all[i], last = card{open * factor / last, highs[i] / open, lows[i] / open, closes[i] / open, volumes[i]}, closes[i]*factor
+		next := &all[i]
+		next.gap, next.high, next.low, next.close, next.volume = open*factor/last, highs[i]/open, lows[i]/open, closes[i]/open, volumes[i]
+		if last = closes[i] * factor; i < len(amounts) {
+			next.amount = amounts[i] / open
+		}
 	}
 	for i := 1; i < len(s.Roll); i++ {
 		all[i].gap = gapOf(s, i)
@@ -49,6 +54,12 @@ func (c *cards) locate(axis []int64) {
 	times, places, barAt := c.source.Time, c.place, c.barAt
 	clear(barAt)
 	place, _ := slices.BinarySearch(axis, times[0])
+	if axis[place+len(times)-1] == times[len(times)-1] { // it misses no bar
+		for i := range places {
+			places[i], barAt[place+i] = int32(place+i), int32(i)
+		}
+		return
+	}
 	for i, t := range times {
 		for axis[place] != t {
 			place++
@@ -92,9 +103,6 @@ func (c *cards) dealTo(d *dealt, o order) {
 	}
 	c.chainOpens(d, gaps)
 	c.shape(d)
-	for i := 1; i < len(in.Amount); i++ {
-		out.Amount[i] = in.Amount[d.from[i]] * out.Open[i] / in.Open[d.from[i]]
-	}
 	for i := 1; i < len(in.Suspended); i++ {
 		out.Suspended[i] = in.Suspended[d.from[i]]
 	}
@@ -121,6 +129,9 @@ func (c *cards) shape(d *dealt) {
 	for i := 1; i < len(from); i++ {
 		open, next := opens[i], &all[from[i]]
 		highs[i], lows[i], closes[i], volumes[i] = open*next.high, open*next.low, open*next.close, next.volume
+		if i < len(d.Amount) {
+			d.Amount[i] = open * next.amount
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package measure
 import (
 	"math"
 
+	"github.com/chanlun-go/chanlun/internal/literal"
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
@@ -40,6 +41,12 @@ func (g grid) round(columns ...[]float64) {
 		return
 	}
 	perUnit := g.scale / g.step
+	if perUnit == math.Round(perUnit) { // as for a cent
+		for _, prices := range columns {
+			g.roundToParts(prices, perUnit)
+		}
+		return
+	}
 	for _, prices := range columns {
 		for i, price := range prices {
 			ticks := math.RoundToEven(price * perUnit)
@@ -47,6 +54,18 @@ func (g grid) round(columns ...[]float64) {
 				ticks = 1
 			}
 			prices[i] = ticks * g.step / g.scale
+		}
+	}
+}
+
+// roundToParts is round for a tick of which a whole number make one, and needs no division.
+func (g grid) roundToParts(prices []float64, perUnit float64) {
+	by := literal.NewDivisor(perUnit)
+	for i, price := range prices {
+		if ticks := math.RoundToEven(price * perUnit); ticks >= 1 && ticks < 1<<32 {
+			prices[i] = by.Divide(ticks)
+		} else {
+			prices[i] = max(ticks, 1) * g.step / g.scale
 		}
 	}
 }

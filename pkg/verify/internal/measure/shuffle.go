@@ -94,7 +94,7 @@ func (p *Plan) cardsOf(symbol int) (*cards, error) {
 	if symbol < len(p.cards) {
 		return p.cards[symbol], nil
 	}
-	s, err := p.basket.Symbols[symbol].Bars()
+	s, err := p.basket.Visit(symbol)
 	if err != nil {
 		return nil, err
 	}
