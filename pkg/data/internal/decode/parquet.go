@@ -266,9 +266,7 @@ func (c parquetColumn) loadPage(v *vector, page parquet.Page, dictionary *vector
 	case page.Dictionary() == nil:
 		c.decode(present, data, n)
 	case v.kind == numbers:
-		for _, i := range data.Int32()[:n] {
-			present.floats = append(present.floats, dictionary.floats[i])
-		}
+		present.floats = appendWords(present.floats, dictionary.floats, data.Int32()[:n])
 	default:
 		for _, i := range data.Int32()[:n] {
 			present.addFrom(dictionary, int(i))
@@ -286,6 +284,15 @@ func (c parquetColumn) loadPage(v *vector, page parquet.Page, dictionary *vector
 			next++
 		}
 	}
+}
+
+func appendWords(dst, dictionary []float64, indices []int32) []float64 {
+	dst = slices.Grow(dst, len(indices))
+	room := dst[len(dst):][:len(indices)]
+	for k, i := range indices {
+		room[k] = dictionary[i]
+	}
+	return dst[:len(dst)+len(indices)]
 }
 
 // decode appends n stored values to v.

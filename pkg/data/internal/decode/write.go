@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
@@ -65,14 +66,19 @@ type orderedGroup struct {
 
 func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
-func parquetSchema(schema *arrow.Schema) *parquet.Schema {
+// parquetSchema takes the first of a file's records.
+func parquetSchema(record arrow.Record) *parquet.Schema {
 	var (
 		names []string
 		nodes []parquet.Node
 	)
-	for _, field := range schema.Fields() {
+	for i, field := range record.Schema().Fields() {
 		node := parquet.Leaf(parquet.DoubleType)
 		switch t := field.Type.(type) {
+		case *arrow.Float64Type:
+			if repeats(record.Column(i).(*array.Float64).Float64Values()) {
+				node = parquet.Encoded(node, &parquet.RLEDictionary)
+			}
 		case *arrow.TimestampType:
 			node = parquet.TimestampAdjusted(parquet.Millisecond, t.TimeZone != "")
 		case *arrow.BooleanType:
@@ -83,6 +89,17 @@ func parquetSchema(schema *arrow.Schema) *parquet.Schema {
 		names, nodes = append(names, field.Name), append(nodes, node)
 	}
 	return ParquetSchema(names, nodes)
+}
+
+// repeats reports whether most of a column's first values have come before, as prices on a tick have. In a
+// dictionary they take less room, and are read several times as fast.
+func repeats(values []float64) bool {
+	values = values[:min(len(values), batchRows/4)]
+	distinct := map[uint64]struct{}{}
+	for _, x := range values {
+		distinct[math.Float64bits(x)] = struct{}{}
+	}
+	return 2*len(distinct) < len(values)
 }
 
 // ParquetSchema returns the schema of a file of bars with these columns, in this order.
@@ -103,7 +120,7 @@ func WriteParquet(w io.Writer, records []arrow.Record) error {
 		return err
 	}
 	meta, _ := schema.Metadata().GetValue(metaKey)
-	out := parquet.NewWriter(w, parquetSchema(schema), parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1),
+	out := parquet.NewWriter(w, parquetSchema(records[0]), parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1),
 		parquet.CreatedBy("chanlun", "1", "0"), parquet.KeyValueMetadata(metaKey, meta),
 		parquet.KeyValueMetadata(arrowSchemaKey, base64.StdEncoding.EncodeToString(encoded.Bytes())))
 	pending := int64(0)
