@@ -13,6 +13,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/text/width"
 
@@ -34,7 +35,7 @@ func Read(file string, use func(Row) error, forms ...*Form) error {
 	return ReadContent(file, content, use, forms...)
 }
 
-// ReadContent is [Read] for a file that is already in memory.
+// ReadContent is [Read] for a file that is already in memory. The cells share content, which must never be changed.
 func ReadContent(file string, content []byte, use func(Row) error, forms ...*Form) error {
 	p, h, err := findTable(content, forms)
 	if err != nil {
@@ -80,7 +81,7 @@ func findTable(content []byte, forms []*Form) (*page, *header, error) {
 	if bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
-	p := &page{lines: strings.Split(string(text), "\n"), isASCII: plain}
+	p := &page{lines: strings.Split(unsafe.String(unsafe.SliceData(text), len(text)), "\n"), isASCII: plain}
 	if h := p.findHeader(forms); h != nil {
 		return p, h, nil
 	}

@@ -44,6 +44,7 @@ type actionFile struct {
 
 	written [2]string // the market and code of a gbbq's latest row
 	symbol  string    // that they make
+	run     []Action  // of that symbol, until the rows turn to another
 }
 
 var actionFiles tabular.FileCache[*actionFile]
@@ -75,12 +76,13 @@ func readActions(name string, content []byte) (*actionFile, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.endRun()
 	for symbol, actions := range t.BySymbol {
 		slices.SortStableFunc(actions, func(a, b Action) int { return cmp.Compare(a.Day, b.Day) })
-		t.BySymbol[symbol] = oneADay(actions)
 		for i := 0; i < len(actions) && t.listings == nil; i++ {
 			t.days = append(t.days, actions[i].Day)
 		}
+		t.BySymbol[symbol] = oneADay(actions)
 	}
 	if slices.Sort(t.days); len(t.BySymbol) >= wholeMarket {
 		t.Actions = t.covering()

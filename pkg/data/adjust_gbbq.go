@@ -49,16 +49,19 @@ func (t *actionFile) addEvent(row tabular.Row) error {
 		t.turnTo(written)
 	}
 	symbol := t.symbol
+	if len(t.days) == cap(t.days) { // left to append, a long list is copied five times over
+		t.days = slices.Grow(t.days, len(t.days))
+	}
 	t.days = append(t.days, int32(day))
 	switch row.Get("category") {
 	case "1", "除权除息":
 		x, err := gbbqAmounts(row)
-		t.addOnce(symbol, Action{Day: int32(day), Dividend: x[0] / 10, RightsPrice: x[1], Bonus: x[2] / 10, Rights: x[3] / 10})
+		t.addOnce(Action{Day: int32(day), Dividend: x[0] / 10, RightsPrice: x[1], Bonus: x[2] / 10, Rights: x[3] / 10})
 		return err
 	case "11", "扩缩股":
 		x, err := gbbqAmounts(row)
 		if x[2] > 0 {
-			t.addOnce(symbol, Action{Day: int32(day), Bonus: x[2] - 1})
+			t.addOnce(Action{Day: int32(day), Bonus: x[2] - 1})
 		}
 		return err
 	case "5", "股本变化":
@@ -71,6 +74,7 @@ func (t *actionFile) addEvent(row tabular.Row) error {
 
 // turnTo starts a run of rows with this market and code.
 func (t *actionFile) turnTo(written [2]string) {
+	t.endRun()
 	code := written[1]
 	if len(code) < 6 { // a spreadsheet has dropped the zeros
 		code = "000000"[len(code):] + code
@@ -86,12 +90,20 @@ func (t *actionFile) turnTo(written [2]string) {
 	if _, known := t.listings[t.symbol]; !known {
 		t.listings[t.symbol], t.BySymbol[t.symbol] = 0, nil
 	}
+	t.run = append(t.run, t.BySymbol[t.symbol]...)
 }
 
 // addOnce passes over a repeated row, as two exports that were joined have.
-func (t *actionFile) addOnce(symbol string, act Action) {
-	if !slices.Contains(t.BySymbol[symbol], act) {
-		t.BySymbol[symbol] = append(t.BySymbol[symbol], act)
+func (t *actionFile) addOnce(act Action) {
+	if !slices.Contains(t.run, act) {
+		t.run = append(t.run, act)
+	}
+}
+
+// endRun stores the actions of the symbol that the latest rows were about.
+func (t *actionFile) endRun() {
+	if len(t.run) > 0 {
+		t.BySymbol[t.symbol], t.run = slices.Clone(t.run), t.run[:0]
 	}
 }
 
@@ -105,9 +117,9 @@ func gbbqAmounts(row tabular.Row) (x [4]float64, err error) {
 	return x, nil
 }
 
-// oneADay folds the actions that share a day into one. Each applies to the shares that the one before leaves.
+// oneADay folds the actions that share a day into one, in place. Each applies to the shares that the one before leaves.
 func oneADay(actions []Action) (folded []Action) {
-	folded = slices.Grow(folded, len(actions))
+	folded = actions[:0]
 	for _, act := range actions {
 		if len(folded) == 0 || folded[len(folded)-1].Day != act.Day {
 			folded = append(folded, act)

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -148,16 +147,15 @@ func (f *tdxFolder) span(name string) (first, last int32, empty bool) {
 		first, last = decode.TDXDays(content[:min(len(content), len(head))], content)
 		return first, last, member.UncompressedSize64 == 0
 	}
-	file, err := decode.OpenFile(name)
+	file, size, err := decode.OpenRegular(name)
 	if err != nil {
 		return 0, 0, false
 	}
 	defer file.Close()
-	size, err := file.Seek(0, io.SeekEnd)
 	_, _ = file.ReadAt(head[:], 0)
 	_, _ = file.ReadAt(tail[:], size-int64(len(tail)))
 	first, last = decode.TDXDays(head[:], tail[:])
-	return first, last, size == 0 && err == nil
+	return first, last, size == 0
 }
 
 // find returns the first of some paths from the root that exists, or "". A zip of bars alone may have the

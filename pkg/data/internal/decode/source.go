@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding"
@@ -57,7 +56,13 @@ func (s source) fill(data []byte, offset int64) error {
 
 // ReadFile returns the tables in a file: one, unless it is an archive of several.
 func ReadFile(name string, o Options) ([]*Table, error) {
-	file, err := OpenFile(name)
+	if ext := path.Ext(name); ext == ".day" || ext == ".lc5" || ext == ".lc1" {
+		if file, size, err := OpenRegular(name); err == nil { // any fault is met again below
+			defer file.Close()
+			return read(source{file, size, name}, o, 0)
+		}
+	}
+	file, err := os.Open(name)
 	if err != nil {
 		return nil, named(name, err)
 	}
@@ -72,13 +77,10 @@ func ReadFile(name string, o Options) ([]*Table, error) {
 	return read(source{file, info.Size(), name}, o, 0)
 }
 
-// OpenFile is os.Open. TongDaXin's files are thousands, and no pipes, so they are spared the four system calls
-// by which Go tries to make a file non-blocking.
-func OpenFile(name string) (*os.File, error) {
-	if ext := path.Ext(name); ext == ".day" || ext == ".lc5" || ext == ".lc1" {
-		return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	}
-	return os.Open(name)
+// Regular is an open file that is no pipe, folder or device.
+type Regular interface {
+	io.ReaderAt
+	io.Closer
 }
 
 // Read returns the tables in a stream. name is used in messages, and for the symbol.
