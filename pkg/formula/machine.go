@@ -69,7 +69,7 @@ func NewMachine(outputs []*Output, info data.Info) (*Machine, error) {
 	}
 	info.Location = cmp.Or(info.Location, time.UTC)
 	m, nodes := &Machine{factor: 1, memory: spare.Get().(*memory)}, nodesOf(outputs)
-	m.own = &frame{info: info, bars: m.memory.bars.Slice(0, 0)}
+	m.own = &frame{info: info, bars: emptied(&m.memory.bars)}
 	cells, inputs := make([]cell, len(nodes)), make([]*cell, 0, 3*len(nodes))
 	cellOf := func(n *node) *cell {
 		i, _ := slices.BinarySearchFunc(nodes, n.id, func(n *node, id int) int { return n.id - id })
@@ -327,4 +327,14 @@ func (m *Machine) Value(output, bar int) float64 {
 }
 
 // Holds reports whether that value is valid and not zero.
-func (m *Machine) Holds(output, bar int) bool { return truth(m.adjusted(output, bar, bar+1)[0]) }
+func (m *Machine) Holds(output, bar int) bool {
+	if o := &m.outputs[output]; !o.lazy {
+		return truth(o.out[bar])
+	}
+	return truth(m.adjusted(output, bar, bar+1)[0])
+}
+
+// emptied returns a frame's columns with no rows, and all their room.
+func emptied(b *bar.Columns) bar.Columns {
+	return bar.Columns{Time: b.Time[:0], Open: b.Open[:0], High: b.High[:0], Low: b.Low[:0], Close: b.Close[:0], Volume: b.Volume[:0], Amount: b.Amount[:0], Factor: b.Factor[:0]}
+}
