@@ -79,7 +79,7 @@ func newReaders(info data.Info, rs []Recording, sts []Strategy) (*structure.Leve
 	if len(rs) == 0 || len(rs) != len(sts) || slices.Contains(sts, nil) {
 		return nil, nil, msg.Errorf("each recording needs one strategy")
 	}
-	o := structure.Options{PointsOnly: true}
+	o := structure.Options{PointsOnly: true, StrokesOnly: true}
 	plans := make([]Plan, len(sts))
 	for i, r := range rs {
 		if err := r.Validate(); err != nil {
@@ -91,6 +91,7 @@ func newReaders(info data.Info, rs []Recording, sts []Strategy) (*structure.Leve
 		plans[i] = planOf(sts[i])
 		o.Ends = o.Ends || r.OnEvents != nil && !r.pointsOnly || slices.Contains(plans[i].Kinds, structure.Bottom) || slices.Contains(plans[i].Kinds, structure.Top)
 		o.PointsOnly = o.PointsOnly && r.OwnRefs && r.PointsOn == OnStroke && !plans[i].Chart && (r.OnEvents == nil || r.pointsOnly) && r.Structure.UnfinishedBar != "provisional"
+		o.StrokesOnly = o.StrokesOnly && o.PointsOnly && len(plans[i].Kinds) == 0 && r.OnEvents == nil // which only date a Signal's Setup
 	}
 	levels, err := structure.NewLevels(info, rs[0].Levels, rs[0].Structure, o)
 	if err != nil {

@@ -372,7 +372,11 @@ func TestOwnRefsChangeOnlyTheRefs(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, fresh := range []func() backtest.Strategy{strategy, points} {
+		prices, err := rules.Compile(rules.Source{EnterLong: "cross_above(close, ma(20))", ExitLong: "cross_below(close, ma(20))"}, r)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, fresh := range []func() backtest.Strategy{strategy, points, prices} {
 			var lists [2][]backtest.Signal
 			for i := range lists {
 				r.OwnRefs = i == 1
