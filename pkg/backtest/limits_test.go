@@ -102,3 +102,22 @@ func TestTinyPricesKeepTheirDigits(t *testing.T) {
 		t.Errorf("equity %s, from %+v", r.FinalEquity, r.Fills)
 	}
 }
+
+func TestEveryDayBeyondItsLimitsIsFound(t *testing.T) {
+	// The limit is 10%, and 5% on bars 5 to 8. Bar 10 is an ex-rights day, on which the reference is 5.
+	s := scene{
+		config: shanghaiShare,
+		bars: "10 10/11/10/10 10/11.02/10/10 10 10/10/8.98/10 10/10.5/9.5/10 10/10.52/10/10 10 10/10/9.48/10 10/10.52/9.48/10 " +
+			"5 5 4.4 4.4 4.4/4.86/4.4/4.4",
+		columns: func(c *data.Columns) {
+			for i := range c.Time {
+				c.ST, c.Factor = append(c.ST, i >= 5 && i <= 8), append(c.Factor, float64(1+i/10))
+			}
+		},
+	}
+	r := noError(newRunner(configOf(t, s.config)))(t)
+	if err := r.run(withRules, everything, []Feed{s.feed(t)}); err != nil {
+		t.Fatal(err)
+	}
+	same(t, "breaches", r.books[0].breaches(), []breach{{2, false}, {4, false}, {6, false}, {8, false}, {12, true}, {14, false}})
+}

@@ -7,7 +7,8 @@ import (
 // schedule is a portfolio's signals in the order of time. Most are exits and notices about symbols that are
 // not held, so unless cuesAll is set only the entries get a cue.
 type schedule struct {
-	cuesAll bool
+	cuesAll     bool
+	keepsStamps bool // see [Runner.KeepStamps]
 
 	timeline []int64
 	merged   []stamps // that it was made of
@@ -32,9 +33,9 @@ func stampsOf(f Feed) stamps {
 	return stamps{&times[0], len(times), times[0], times[len(times)-1]}
 }
 
-// begin merges the feeds' stamps, unless they are those of the last time, as every shuffle's are.
+// begin merges the feeds' stamps, unless they are known to be those of the last time.
 func (s *schedule) begin(feeds []Feed) {
-	if !slices.EqualFunc(s.merged, feeds, func(last stamps, f Feed) bool { return last == stampsOf(f) }) {
+	if !s.keepsStamps || !slices.EqualFunc(s.merged, feeds, func(last stamps, f Feed) bool { return last == stampsOf(f) }) {
 		s.timeline, s.merged = nil, s.merged[:0]
 		for _, f := range feeds {
 			s.timeline, s.merged = union(s.timeline, f.Series.Time), append(s.merged, stampsOf(f))

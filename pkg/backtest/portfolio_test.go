@@ -118,3 +118,15 @@ func TestCarry(t *testing.T) {
 		t.Error("series with no time in common were accepted")
 	}
 }
+
+func TestARunnerSeesStampsThatChangedInPlace(t *testing.T) {
+	week := func(symbol string, days ...string) Feed {
+		return scene{symbol: symbol, times: days, period: data.Day, bars: "10 11 12 13", signals: "0 buy, 2 sell"}.feed(t)
+	}
+	a, b := week("a", "2024-03-04", "2024-03-05", "2024-03-07", "2024-03-08"), week("b", "2024-03-04", "2024-03-05", "2024-03-07", "2024-03-08")
+	runner := noError(NewRunner(configOf(t, "")))(t)
+	noError(runner.Rerun(a, b))(t)
+	copy(b.Series.Time, week("b", "2024-03-04", "2024-03-06", "2024-03-07", "2024-03-08").Series.Time)
+	got := noError(runner.Rerun(a, b))(t)
+	same(t, "equity", got.Equity, []float64{1_000_000, 1_000_000, 1_000_000, 1_002_000, 1_004_000})
+}

@@ -59,6 +59,10 @@ func NewRunner(c Config) (*Runner, error) {
 	return &Runner{r}, nil
 }
 
+// KeepStamps promises that the memory of a feed's Time is never changed or used for other bars while r lives.
+// Then the same lists, as every shuffle has, are merged only once.
+func (r *Runner) KeepStamps() { r.runner.keepsStamps = true }
+
 // Rerun is [Run] without the records: its Result has only the curves, the totals, Open and Funnel, and is
 // valid until the next call.
 func (r *Runner) Rerun(feeds ...Feed) (*Result, error) {

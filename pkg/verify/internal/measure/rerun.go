@@ -58,6 +58,7 @@ func (p *Plan) NewRerunner(trials ...Trial) (*Rerunner, error) {
 		if err != nil {
 			return nil, err
 		}
+		runner.KeepStamps()
 		if r.runners = append(r.runners, runner); trial.Inputs.Across() {
 			r.width = min(r.width, max(1, rankedInPass/p.bars))
 		}
