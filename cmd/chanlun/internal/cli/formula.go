@@ -45,7 +45,7 @@ func newFormulaCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-// withFormula returns the given spec with a formula in it, none of whose outputs is beyond running.
+// withFormula returns the spec with a formula in it, none of whose outputs is beyond running.
 func (a *app) withFormula(file string) (*spec.Spec, *formula.Formula, error) {
 	source, err := formula.Load(file) // first, so that its faults are not told as a setting's
 	if err == nil {
@@ -55,11 +55,11 @@ func (a *app) withFormula(file string) (*spec.Spec, *formula.Formula, error) {
 		return nil, nil, err
 	}
 	a.sets = append(a.sets, "strategy.formula="+spec.Quote(file))
-	s, err := a.givenSpec()
+	s, isDocument, err := a.specWithBars()
 	if err != nil {
 		return nil, nil, err
 	}
-	if given := s; a.specFile == "" {
+	if given := s; !isDocument {
 		if s, err = given.WithLikelyMarket(); err != nil {
 			return nil, nil, err
 		} else if s != given {
@@ -71,7 +71,7 @@ func (a *app) withFormula(file string) (*spec.Spec, *formula.Formula, error) {
 		return nil, nil, err
 	}
 	for name := range s.Params {
-		if _, read := f.Params[strings.ToUpper(name)]; !read && a.specFile == "" {
+		if _, read := f.Params[strings.ToUpper(name)]; !read && !isDocument {
 			return nil, nil, usagef("%s has no parameter %s; check its name", source.Name, name)
 		}
 	}

@@ -37,6 +37,19 @@ func (a *app) optionalSpec() (*spec.Spec, error) {
 // givenSpec returns what the flags say and never looks for a file. Without flags it is all defaults.
 func (a *app) givenSpec() (*spec.Spec, error) { return a.adopt(a.namedSpec()) }
 
+// specWithBars is givenSpec, unless the flags name no bars and the project has a spec.
+// It also reports whether the spec is a document, and not only flags.
+func (a *app) specWithBars() (s *spec.Spec, isDocument bool, err error) {
+	s, err = a.namedSpec()
+	if isDocument = a.specFile != ""; err == nil && !isDocument && a.preset == "" && s.Data.Path == "" {
+		if found, fault := a.findSpec(); !errors.Is(fault, spec.ErrNotFound) {
+			s, isDocument, err = found, true, fault
+		}
+	}
+	s, err = a.adopt(s, err)
+	return s, isDocument, err
+}
+
 func (a *app) namedSpec() (*spec.Spec, error) {
 	if a.specFile != "" {
 		return spec.Load(a.specFile, a.overrides()...)
