@@ -168,7 +168,7 @@ func (t *Trader) Push(ctx context.Context, bar data.Bar) error {
 }
 
 func (t *Trader) errOtherSort() error {
-	return msg.Errorf("the journal in %s cannot change between a feed of lines and a Source; give it the sort that it was started with", t.Dir)
+	return msg.Errorf("the journal in %s cannot change between a market (--data) and a feed of lines (a pipe or --follow); give it the sort that it was started with", t.Dir)
 }
 
 // isLate reports whether a real market has moved on from a bar, as in history or after an outage: the

@@ -32,7 +32,7 @@ func newPaperCommand(a *app) *cobra.Command {
 		Use:   "paper",
 		Short: a.tr("Trade a spec on bars as they arrive, with a journal that survives a crash"),
 		Long: a.tr("Trade a spec on bars as they arrive, with a journal that survives a crash. After any stop, the same command goes on.\n\n" +
-			"With --data, it trades the bars that a market has gained since the last run, as one portfolio, and ends with the orders for the next open. Otherwise the bars are CSV, oldest first, from standard input or --follow. A terminal gets sentences, and a pipe or file JSON Lines."),
+			"It trades the bars that the market in --data, or else the spec's, has gained since the last run, as one portfolio, and ends with the orders for the next open. Bars may also be piped in or read with --follow, as CSV, oldest first. A terminal gets sentences, and a pipe or file JSON Lines."),
 		Example: "  chanlun paper --data C:/new_tdx --from 2025-03-03\n" +
 			"  my-feed | chanlun paper --journal run1\n" +
 			"  chanlun paper --journal run1 --follow live.csv --from 2025-03-03\n" +
@@ -74,11 +74,17 @@ func (a *app) paper(ctx context.Context, f *paperFlags) (err error) {
 		return err
 	}
 	c.Dir = cmp.Or(c.Dir, defaultJournal(c.Spec))
-	closeFeed, err := a.openBars(ctx, &c, f.follow)
+	own, err := a.tradesOwnBars(&c, f.follow)
 	if err != nil {
 		return err
 	}
-	defer closeFeed()
+	if !own {
+		closeFeed, err := a.openBars(ctx, &c, f.follow)
+		if err != nil {
+			return err
+		}
+		defer closeFeed()
+	}
 	if f.gateway.address != "" {
 		if c.Broker, c.Identity, err = a.connect(ctx, f.gateway); err != nil {
 			return err
@@ -99,8 +105,8 @@ func (a *app) paper(ctx context.Context, f *paperFlags) (err error) {
 	case errors.Is(err, paper.ErrHalted):
 		a.announceHalt(ctx, c.Dir, f.evening.notify)
 		return msg.Errorf("%w; check the account at the broker, then run \"chanlun paper resume --journal %s\"", err, shellWord(c.Dir))
-	case errors.Is(err, paper.ErrNoBars) && f.follow == "" && a.dataPath == "":
-		return msg.Errorf("%w; paper reads standard input, and not data.path, unless --data or --follow is given", err)
+	case errors.Is(err, paper.ErrNoBars) && !own && f.follow == "" && a.dataPath == "":
+		return msg.Errorf("%w; paper reads standard input when that is a pipe or a file, so name other bars with --data or --follow", err)
 	case err != nil:
 		return err
 	case c.Source == nil && r.Record == nil && a.out != "": // it takes a backtest, which only the page is worth
@@ -139,6 +145,43 @@ func (a *app) journalOut() io.Writer {
 		return &narrator{out: a.stdout, lang: a.lang}
 	}
 	return a.stdout
+}
+
+// tradesOwnBars reports whether the spec's data.path is the market to trade, as nothing else brings bars.
+// An empty pipe does not count as nothing: it may be a feed that has failed.
+func (a *app) tradesOwnBars(in *paper.Input, follow string) (bool, error) {
+	path := in.Spec.Data.Path
+	if a.dataPath != "" || follow != "" || path == "" || path == data.Stdin || !isDevice(a.stdin) {
+		return false, nil
+	}
+	journal, err := paper.Read(in.Dir)
+	if err != nil {
+		return true, nil //nolint:nilerr // it is new, or the run tells of its fault
+	}
+	defer func() { _ = journal.Close() }()
+	if journal.HasFeed() {
+		return false, nil
+	}
+	if first, err := journal.Spec(); err != nil || !isSamePath(first.Data.Path, path) {
+		return false, usagef("the journal in %s was not started on the spec's data.path; name its bars with --data", in.Dir)
+	}
+	return true, nil
+}
+
+// isDevice reports whether input is a terminal or the null device.
+func isDevice(input io.Reader) bool {
+	file, ok := input.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
+}
+
+func isSamePath(a, b string) bool {
+	a, errA := filepath.Abs(a)
+	b, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && a == b
 }
 
 // openBars gives in its Feed, unless --data is to be read whole, as the spec's market.

@@ -232,3 +232,36 @@ func TestAnotherGatewayNeedsTheFlagAndAHaltAPerson(t *testing.T) {
 	p.locked(func() { p.identity.Simulated = false })
 	p.expect(p.command(allowed...), 1, "may trade real money")
 }
+
+func TestPaperTradesTheSpecsBarsWhenNothingIsPipedIn(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	outputIn(t, dir, "init")
+	last := func(args ...string) string {
+		var status struct {
+			LastTime string `json:"last_time"`
+		}
+		if err := json.Unmarshal(outputIn(t, dir, append(args, "--json")...), &status); err != nil {
+			t.Fatal(err)
+		}
+		return status.LastTime
+	}
+	if first, next := last("paper", "--set", "data.to=2001-06-01"), last("paper", "--set", "data.to=2001-07-02"); first != "2001-06-01" || next != "2001-07-02" {
+		t.Errorf("it stopped at %s, and then at %s", first, next)
+	}
+
+	// Neither a journal of other bars nor one of a feed is given the spec's.
+	outputIn(t, dir, "data", "convert", "data/demo.parquet", "--set", "data.to=2001-06-01", "-o", "other.parquet")
+	outputIn(t, dir, "paper", "--journal", "other", "--data", "other.parquet")
+	if out, err := programIn(t, dir, "paper", "--journal", "other").CombinedOutput(); err == nil || !strings.Contains(string(out), "name its bars with --data") {
+		t.Errorf("%v: %s", err, out)
+	}
+	fed := programIn(t, dir, "paper", "--journal", "fed")
+	fed.Stdin = strings.NewReader(string(outputIn(t, dir, "data", "convert", "other.parquet")))
+	if out, err := fed.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	if got := last("paper", "--journal", "fed"); got != "2001-06-01" {
+		t.Errorf("a feed's journal went on to %s", got)
+	}
+}
