@@ -2,8 +2,6 @@ package spec
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
@@ -149,35 +147,6 @@ func (s *Spec) CheckWithoutRules() error {
 	for _, level := range [][2]string{{"stop", e.Stop}, {"target", e.Target}, {"trailing_stop", e.Trail}} {
 		if level[1] != "" {
 			return s.Locate(setting.Invalid("strategy."+level[0], "this is a rule, and the signals do not come from the rules; give a distance such as 5%%, or let each signal bring its own"))
-		}
-	}
-	return nil
-}
-
-// CheckOverriddenParams returns an error if an override sets a parameter that neither a rule nor the formula
-// names, as a slip of the pen does.
-func (s *Spec) CheckOverriddenParams() error {
-	if len(s.Params) == 0 {
-		return nil
-	}
-	var inFormula map[string]float64
-	if s.formula.source != nil {
-		f, err := s.Formula()
-		if err != nil {
-			return err
-		}
-		inFormula = f.Params
-	}
-	all, words := s.Rules(), []string{}
-	for _, rule := range all {
-		if within(rule.Key, "strategy") {
-			words = append(words, rules.Words(rule.Value)...)
-		}
-	}
-	for _, rule := range all {
-		name, is := strings.CutPrefix(rule.Key, "params.")
-		if _, read := inFormula[strings.ToUpper(name)]; is && rule.Origin == Flag && !read && !slices.Contains(words, name) {
-			return s.Locate(setting.Invalid(rule.Key, "no rule names %s, so its value changes nothing; check its spelling", name))
 		}
 	}
 	return nil

@@ -29,6 +29,7 @@ type Spec struct {
 	dropped   []*statement // see [Spec.Dropped]
 
 	withoutColumns bool
+	paramsChecked  bool // see [Spec.WithParamsChecked]
 	formula        loadedFormula
 }
 

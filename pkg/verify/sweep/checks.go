@@ -65,7 +65,7 @@ func (r *run) specOfChosen(several bool) (*spec.Spec, error) {
 	if several {
 		sets = append(sets, `market.symbol=""`, `market.listed=""`, `validation.benchmark=""`)
 	}
-	return r.grid[r.report.Chosen].spec.With(sets...)
+	return r.grid[r.report.Chosen].spec.WithParamsChecked().With(sets...)
 }
 
 func (r *run) check(s *spec.Spec, d *dataset, a account) (*verify.Report, error) {

@@ -45,3 +45,12 @@ func TestASweepOfAParameterThatNothingReadsIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAParameterNeedBeReadByOnlySomeTrials(t *testing.T) {
+	// No close is below a low of its own window, so all the trials are alike and the first, which names neither, is chosen.
+	vary := []string{"strategy.exit_long=top,top or close < lowest(n) - 1,top or close < lowest(m) - 1", "params.n=3,9"}
+	r, err := Run(t.Context(), options(t, folder(t, three[0]), vary, "params.m=4", "validation.permutations=0"))
+	if err != nil || len(r.Trials) != 6 || r.Chosen > 1 {
+		t.Fatalf("%v: %+v", err, r)
+	}
+}

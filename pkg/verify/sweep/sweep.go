@@ -48,7 +48,7 @@ type Input struct {
 	EachSymbol bool
 	Folds      int // by default DefaultFolds
 	// Dir, if set, keeps finished tasks until the sweep is complete, so that an interrupted one resumes.
-	// It is not used with a Strategy, whose code may have changed in between.
+	// It is not used with a Strategy or Spec.Manager, whose code may have changed in between.
 	Dir string
 
 	// Progress, if set, is called as each stage begins. Note is told what concerns this run rather than its result.
@@ -152,10 +152,14 @@ func (r *run) layOut() (err error) {
 	if r.grid, skipped, err = layOut(r.Spec, r.Axes); len(skipped) > 0 {
 		r.report.Risk("trials-skipped", msg.New("%d {combination of the values is|combinations of the values are} not valid together and were not run. The first is %v", len(skipped), skipped[0]))
 	}
-	if namesAll := func(c *candidate) bool { return c.spec.CheckOverriddenParams() == nil }; err == nil && r.Strategy == nil && !slices.ContainsFunc(r.grid, namesAll) {
-		return r.grid[0].spec.CheckOverriddenParams()
+	if err != nil || r.Strategy != nil {
+		return err
 	}
-	return err
+	var others []*spec.Spec
+	for _, c := range r.grid[1:] {
+		others = append(others, c.spec)
+	}
+	return r.grid[0].spec.CheckOverriddenParams(others...)
 }
 
 // load reads the bars once for each way of reading them that the grid has.
