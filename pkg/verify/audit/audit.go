@@ -14,7 +14,6 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"slices"
 	"time"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -207,10 +206,13 @@ func (f findings) backtest(ctx context.Context, report *Report) (err error) {
 	if err != nil {
 		return err
 	}
-	b := report.Backtest
-	b.Findings = finding.Findings{
-		Facts: slices.Concat(report.Facts, b.Facts), Assumptions: slices.Concat(report.Assumptions, b.Assumptions), Risks: slices.Concat(report.Risks, b.Risks),
-	}
-	report.Verdict, report.Findings = b.Verdict, b.Findings
+	report.Verdict = conclude(&report.Findings, report.Backtest)
 	return nil
+}
+
+// conclude gives an audit and its backtest the same findings, the audit's first, and returns the verdict.
+func conclude(own *finding.Findings, traded *verify.Report) verify.Verdict {
+	own.Append(traded.Findings)
+	traded.Findings = *own
+	return traded.Verdict
 }

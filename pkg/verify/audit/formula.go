@@ -123,8 +123,7 @@ func RunFormula(ctx context.Context, in FormulaInput) (*FormulaReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Append(r.Backtest.Findings)
-	r.Verdict, r.Backtest.Findings = r.Backtest.Verdict, r.Findings
+	r.Verdict = conclude(&r.Findings, r.Backtest)
 	return r, nil
 }
 

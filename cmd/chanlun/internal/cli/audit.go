@@ -42,7 +42,7 @@ func newAuditCommand(a *app) *cobra.Command {
 	flags.IntVar(&f.Runs, "runs", 0, a.tr("run it at most `N` times (default: 500, or with --spec every prefix of up to 10,000 bars)"))
 	flags.DurationVar(&f.Timeout, "timeout", time.Minute, a.tr("wait this `DURATION` for each run"))
 	flags.IntVar(&f.WarmUp, "warm-up", 0, a.tr("give it no fewer than `N` bars"))
-	flags.Var(&f.require, "require", a.tr("exit 3 unless the `VERDICT` is this or better: no-edge, insufficient or supported"))
+	a.requireFlag(cmd, &f.require)
 	a.workersFlag(cmd, &f.workers)
 	a.outFlag(cmd, a.tr("write the report and its tables into `DIR`"))
 	return cmd

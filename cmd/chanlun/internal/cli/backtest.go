@@ -36,7 +36,7 @@ func newBacktestCommand(a *app) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.signals, "signals", "", a.tr("trade the signals in this CSV `FILE` instead of the spec's rules"))
-	flags.Var(&f.require, "require", a.tr("exit 3 unless the `VERDICT` is this or better: no-edge, insufficient or supported"))
+	a.requireFlag(cmd, &f.require)
 	flags.BoolVar(&f.inSample, "in-sample", false, a.tr("keep the out-of-sample bars from the run"))
 	flags.BoolVar(&f.skipBad, "skip-bad", false, a.tr("leave out files that cannot be used, instead of failing"))
 	flags.BoolVar(&f.full, "full", false, a.tr("also print the long lists and the appendix of tables"))

@@ -18,6 +18,10 @@ func (a *app) outFlag(cmd *cobra.Command, usage string) {
 	cmd.Flags().StringVarP(&a.out, "out", "o", "", usage)
 }
 
+func (a *app) requireFlag(cmd *cobra.Command, least *requirement) {
+	cmd.Flags().Var(least, "require", a.tr("exit 3 unless the `VERDICT` is this or better: no-edge, insufficient or supported"))
+}
+
 func (a *app) workersFlag(cmd *cobra.Command, workers *int) {
 	cmd.Flags().IntVar(workers, "workers", 0, a.tr("do at most `N` things at once (default: one for each core)"))
 }

@@ -35,7 +35,7 @@ func newSweepCommand(a *app) *cobra.Command {
 	flags.BoolVar(&f.EachSymbol, "each-symbol", false, a.tr("give each symbol its own account, so that they need not fit in memory together"))
 	flags.BoolVar(&f.InSample, "in-sample", false, a.tr("keep the out-of-sample bars from the run"))
 	flags.BoolVar(&f.SkipBadFiles, "skip-bad", false, a.tr("leave out files that cannot be used, instead of failing"))
-	flags.Var(&f.require, "require", a.tr("exit 3 unless the `VERDICT` is this or better: no-edge, insufficient or supported"))
+	a.requireFlag(cmd, &f.require)
 	a.clusterFlags(cmd, &f.cluster, a.tr("have the workers of the NATS cluster at `URL` do the work"))
 	a.workersFlag(cmd, &f.workers)
 	a.outFlag(cmd, a.tr("write the report and its tables into `DIR`"))
