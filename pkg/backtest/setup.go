@@ -32,6 +32,16 @@ type Reference struct {
 	Apart  bool // it is from a file of the user's own choosing, and not from the market's data
 }
 
+// EndedBy returns a warning if r is a symbol that rules read, and a further bar of it should have closed by an instant.
+func (r Reference) EndedBy(instant int64) (warning msg.Text, ended bool) {
+	s := r.Series
+	last := s.Time[s.Len()-1]
+	if r.Role.Name() == "" || s.Closes(s.Next(last)) > instant {
+		return msg.Text{}, false
+	}
+	return msg.New("The bars of %s end on %s, and the rules read those last values from then on. Bring it up to date, or set data.to.", r.Role.Name(), s.FormatTime(last)), true
+}
+
 // Role is what a Reference is for.
 type Role string
 
@@ -78,15 +88,6 @@ func (s Setup) CheckSymbols(count int) error {
 		return msg.Errorf("market.trade_on applies to one symbol, and the data has several; name one file, or set market.symbol")
 	}
 	return nil
-}
-
-// NewRecorder returns a Recorder for a series, or for a stream that begins with it.
-func (s Setup) NewRecorder(drawn *data.Series) (*Recorder, error) {
-	recorder, err := NewRecorder(drawn.Info, s.Recording, s.Strategy(drawn))
-	if err != nil {
-		return nil, err
-	}
-	return recorder, recorder.Check(drawn)
 }
 
 // Record returns the strategy's signals on a series.

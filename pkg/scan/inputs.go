@@ -30,12 +30,11 @@ func (j job) lacks(s *data.Series) (warnings []Warning) {
 }
 
 // lagging returns a warning for each other symbol that should have had a further bar by the market's latest close.
+// Unlike a backtest it allows no days of grace, since the newest signals rest on that very bar.
 func (j job) lagging(latest int64) (warnings []Warning) {
 	for _, ref := range j.setup.References {
-		s := ref.Series
-		if last := s.Time[s.Len()-1]; ref.Role.Name() != "" && s.Closes(s.Next(last)) <= latest {
-			warnings = append(warnings, Warning{File: s.File, Finding: data.Finding{Kind: data.KindMarket, Severity: data.Warning, Count: 1,
-				Detail: msg.New("The bars of %s end on %s, and the rules read those last values from then on. Bring it up to date, or set data.to.", ref.Role.Name(), s.FormatTime(last))}})
+		if detail, ended := ref.EndedBy(latest); ended {
+			warnings = append(warnings, Warning{File: ref.Series.File, Finding: data.Finding{Kind: data.KindMarket, Severity: data.Warning, Count: 1, Detail: detail}})
 		}
 	}
 	return warnings

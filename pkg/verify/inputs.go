@@ -63,13 +63,13 @@ func (r *run) describeInputs() error {
 		r.report.Risk("input-incomplete", msg.New("An input is incomplete for %s of the %s {symbol|symbols}: %v.", finding.Count(counts[g.input]), finding.Count(len(r.symbols)), g.why))
 	}
 	var names []string
-	end := r.traded[0].Closes(r.days.Time[r.days.Len()-1])
+	stale := r.traded[0].Closes(r.days.Time[r.days.Len()-1]) - int64(staleDays*data.Day) - 1 // more than staleDays before the end
 	for _, ref := range r.basket.References {
-		if s := ref.Series; ref.Role.Name() != "" {
-			names = append(names, ref.Role.Name())
-			if last := s.Time[s.Len()-1]; s.Closes(s.Next(last)) < end-int64(staleDays*data.Day) {
-				r.report.Risk("other-ends-early", msg.New("The bars of %s end on %s, and the rules read those last values from then on. Bring it up to date, or set data.to.", ref.Role.Name(), s.FormatTime(last)))
-			}
+		if name := ref.Role.Name(); name != "" {
+			names = append(names, name)
+		}
+		if warning, ended := ref.EndedBy(stale); ended {
+			r.report.Risk("other-ends-early", warning)
 		}
 	}
 	if names != nil {

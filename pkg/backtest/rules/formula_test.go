@@ -67,11 +67,11 @@ func TestAFormulaGivesTheSameSignalsHoweverTheBarsArrive(t *testing.T) {
 			t.Fatalf("nothing was withdrawn: %v", err)
 		}
 		var got []backtest.Signal
-		recorder, _ := setup.NewRecorder(s)
+		recorder, _ := backtest.NewRecorder(s.Info, setup.Recording, setup.Strategy(s))
 		for bar := range s.Len() {
 			if got = append(got, recorder.Push(s.Bar(bar))...); bar%37 == 0 {
 				saved, err := recorder.MarshalBinary()
-				recorder, _ = setup.NewRecorder(s)
+				recorder, _ = backtest.NewRecorder(s.Info, setup.Recording, setup.Strategy(s))
 				if failed := recorder.UnmarshalBinary(saved); err != nil || failed != nil {
 					t.Fatal(err, failed)
 				}
