@@ -99,7 +99,6 @@ func periods(columns [][]float64) int {
 
 // Resampled holds one value for each draw. [Central] gives their intervals.
 type Resampled struct {
-	Block  float64   // the block length used
 	Total  []float64 // compounded return
 	Sharpe []float64 // yearly; 0 for a resample that does not vary
 }
@@ -107,7 +106,7 @@ type Resampled struct {
 // Returns resamples a track record. The result is empty when its Sharpe ratio is undefined.
 func (b Bootstrap) Returns(ctx context.Context, returns []float64, perYear float64) (Resampled, error) {
 	b = b.fitted([][]float64{returns})
-	result := Resampled{Block: b.Block}
+	var result Resampled
 	if !(StdDev(returns) > 0) {
 		return result, ctx.Err()
 	}

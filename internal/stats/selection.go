@@ -15,7 +15,6 @@ type Superiority struct {
 	RealityCheck float64 // White's p-value
 	SPA          float64 // Hansen's p-value, which hopeless strategies do not inflate
 	Statistic    float64 // Hansen's statistic: the largest t-ratio, or 0
-	Block        float64 // the block length used
 }
 
 // Superiority tests columns of returns in excess of the benchmark's. A column that does not vary
@@ -23,7 +22,7 @@ type Superiority struct {
 func (b Bootstrap) Superiority(ctx context.Context, excess [][]float64) (Superiority, error) {
 	n := float64(periods(excess))
 	if n < 3 {
-		return Superiority{math.NaN(), math.NaN(), math.NaN(), math.NaN()}, ctx.Err()
+		return Superiority{math.NaN(), math.NaN(), math.NaN()}, ctx.Err()
 	}
 	b = b.fitted(excess)
 	draws, err := b.Means(ctx, excess)
@@ -51,7 +50,7 @@ func (b Bootstrap) Superiority(ctx context.Context, excess [][]float64) (Superio
 			hansen[i] = max(hansen[i], (mean-centres[k])*scales[k])
 		}
 	}
-	return Superiority{PValue(floats.Max(means), white), PValue(statistic, hansen), statistic, b.Block}, nil
+	return Superiority{PValue(floats.Max(means), white), PValue(statistic, hansen), statistic}, nil
 }
 
 // Overfitting is the result of combinatorially symmetric cross-validation.

@@ -173,7 +173,7 @@ func (e *engine) post(b *book, t *ticket, x *execution) {
 	e.Guard.Refusals = 0
 	if e.keeps != nothing {
 		e.log.Fills = append(roomy(e.log.Fills), Fill{
-			Order: t.ID, Feed: b.feed, Bar: b.Bar, Time: e.Stamp, Action: t.Action, Purpose: t.Purpose, Maker: x.maker,
+			Order: t.ID, Feed: b.feed, Bar: b.Bar, Time: e.Stamp, Action: t.Action, Purpose: t.Purpose,
 			Quantity: x.quantity, Price: x.price, Fees: x.fees, StampDuty: x.duty, TransferFee: x.transfer, Slippage: slippage,
 		})
 	}

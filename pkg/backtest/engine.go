@@ -205,12 +205,11 @@ func exposure(value, equity float64) float64 {
 func (e *engine) funnel() Funnel {
 	t := &e.Tally
 	f := Funnel{Signals: t.Signals, Orders: t.Orders, Filled: t.Filled, Fills: t.Fills, Trades: t.Trades}
-	var skipped int
-	f.Skipped, skipped = counts(&t.Skipped)
+	f.Skipped, _ = counts(&t.Skipped)
 	f.Refused, f.Unfilled = counts(&t.Refused)
 	f.Cut, f.PartlyFilled = counts(&t.Cut)
 	f.Delayed, _ = counts(&t.Delayed)
-	f.SignalOrders, f.Pending = f.Signals-skipped, f.Orders-f.Filled-f.PartlyFilled-f.Unfilled
+	f.Pending = f.Orders - f.Filled - f.PartlyFilled - f.Unfilled
 	return f
 }
 

@@ -175,7 +175,7 @@ func (e *engine) respond(b *book, c *Control) {
 
 func (e *engine) firing(rule int) Firing {
 	w := &e.Guard.Watches[rule]
-	return Firing{Rule: rule, Control: e.controls[rule], Time: w.Time, Value: w.Value}
+	return Firing{Control: e.controls[rule], Time: w.Time, Value: w.Value}
 }
 
 func (e *engine) lift(rule int, stamp int64) {

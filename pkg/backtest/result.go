@@ -82,7 +82,6 @@ type Fill struct {
 	Slippage               exact.Decimal // money lost against the price before slippage
 	Action                 Action
 	Purpose                Purpose
-	Maker                  bool // a limit order that had rested
 }
 
 // Commission returns the broker's part of the fees, its minimum included.
@@ -151,7 +150,6 @@ const (
 
 // Firing is one time that a risk control came into force.
 type Firing struct {
-	Rule    int // index into Config.Risk
 	Control Control
 	Time    int64   // the stamp of the bar at whose close it fired
 	Value   float64 // what the trigger measured: a fraction, or a count
@@ -165,8 +163,7 @@ type Funnel struct {
 	Signals int     // entries and exits; not notices
 	Skipped []Count // signals that gave no order
 
-	Orders       int // SignalOrders, and those from stops, notices and risk controls
-	SignalOrders int // Signals less Skipped
+	Orders int // Signals less Skipped, and those from stops, notices and risk controls
 	// Every order is one of these.
 	Filled, PartlyFilled, Unfilled, Pending int
 

@@ -132,19 +132,7 @@ func (c *tableColumn) sort() error {
 	return nil
 }
 
-// Column returns a column's value at the close of each of some bars, or nil if no table has that column.
-func (t *Tables) Column(name string, info *Info, times []int64) []float64 {
-	if t == nil {
-		return nil
-	}
-	for _, c := range t.columns {
-		if c.name == name {
-			return c.on(info, times)
-		}
-	}
-	return nil
-}
-
+// on returns the column's value at the close of each of some bars.
 func (c *tableColumn) on(info *Info, times []int64) []float64 {
 	rows, all := c.rows[everySymbol]
 	if !all {

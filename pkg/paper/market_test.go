@@ -161,7 +161,7 @@ func TestAPortfolioFillsAsInTheBacktestHoweverItsDaysAreSplit(t *testing.T) {
 			if compared.Identical < 10 || compared.Identical != len(compared.Orders) {
 				t.Errorf("%s: the reconciliation is %+v", sets, compared.Tally)
 			}
-			marks := must(read(t, in.Dir).Marks())(t)
+			marks := must(decodeAll[Mark](read(t, in.Dir).journal, EventMark))(t)
 			if len(marks) != marketDays || math.Abs(marks[150].Equity-result.Equity[150]) > 0.005 {
 				t.Errorf("%s: %d marks", sets, len(marks))
 			}

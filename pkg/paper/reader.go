@@ -53,9 +53,6 @@ func (r *Reader) Fills() ([]Fill, error) {
 // Orders returns every state that every order has been in, oldest first.
 func (r *Reader) Orders() ([]Order, error) { return decodeAll[Order](r.journal, EventOrder) }
 
-// Marks returns the account at the close of each day that it has traded. A journal of one symbol's feed has none.
-func (r *Reader) Marks() ([]Mark, error) { return decodeAll[Mark](r.journal, EventMark) }
-
 // HasFeed reports whether the journal's bars come from a [Feed], and not from a Source.
 func (r *Reader) HasFeed() bool { return !r.header.Factored }
 
