@@ -2,6 +2,7 @@ package backtest
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -33,11 +34,11 @@ type Reference struct {
 }
 
 // EndedBy returns a warning if r is a symbol that rules read, and a further bar of it should have closed by an instant.
-func (r Reference) EndedBy(instant int64) (warning msg.Text, ended bool) {
+func (r Reference) EndedBy(instant int64) (warning fmt.Stringer, ended bool) {
 	s := r.Series
 	last := s.Time[s.Len()-1]
 	if r.Role.Name() == "" || s.Closes(s.Next(last)) > instant {
-		return msg.Text{}, false
+		return nil, false
 	}
 	return msg.New("The bars of %s end on %s, and the rules read those last values from then on. Bring it up to date, or set data.to.", r.Role.Name(), s.FormatTime(last)), true
 }
