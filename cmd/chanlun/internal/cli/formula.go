@@ -75,7 +75,7 @@ func (a *app) withFormula(file string) (*spec.Spec, *formula.Formula, error) {
 			return nil, nil, usagef("%s has no parameter %s; check its name", source.Name, name)
 		}
 	}
-	return s, f, cmp.Or(formula.Check(f.Outputs...), f.CheckOutputs())
+	return s, f, cmp.Or(s.CheckOverriddenParams(), formula.Check(f.Outputs...), f.CheckOutputs())
 }
 
 func (a *app) formula(file string, flags formulaFlags) error {
