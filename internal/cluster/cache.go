@@ -32,7 +32,7 @@ type Cache struct {
 	downloads singleflight.Group
 }
 
-// Fetch implements [job.Fetch]. A hash is the only thing in a task that becomes part of a path.
+// Fetch implements [work.Fetch]. A hash is the only thing in a task that becomes part of a path.
 func (c *Cache) Fetch(ctx context.Context, hash string) (string, error) {
 	if !isHash(hash) {
 		return "", msg.Errorf("%q is not the hash of an input", hash)

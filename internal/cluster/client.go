@@ -16,7 +16,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/work"
 )
 
-// Client is a [job.Queue] on a cluster.
+// Client is a [work.Queue] on a cluster.
 type Client struct {
 	Conn *Conn
 	// Patience is how long to wait with no server, or no worker, before giving up.
@@ -42,7 +42,7 @@ type batch struct {
 	alone    time.Time // since when no worker has been there
 }
 
-// Run implements [job.Queue]. It takes the results that the cluster already has, queues the rest,
+// Run implements [work.Queue]. It takes the results that the cluster already has, queues the rest,
 // and waits for them. Tasks that keep failing are reported once all others are done.
 func (c *Client) Run(ctx context.Context, name string, tasks []work.Task, done func(int, []byte) error) error {
 	if len(tasks) == 0 {

@@ -57,7 +57,7 @@ type Address struct {
 	Token string // by default the owner's, for a server on this machine
 	CA    string // a file of certificates to trust, instead of the system's
 	Creds string // a NATS credentials file
-	// Build is the build that tasks are for, or that a worker claims to be; by default [job.Build].
+	// Build is the build that tasks are for, or that a worker claims to be; by default [work.Build].
 	Build string
 }
 
