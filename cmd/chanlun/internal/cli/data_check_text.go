@@ -10,7 +10,7 @@ import (
 )
 
 // printChecks lists up to limit findings of each kind, and what to do next. Without notes, it leaves out
-// those and the files that have nothing else.
+// those and the files that have nothing else, and only sums up the suspensions, of which a market has thousands.
 func (a *app) printChecks(files []checkedFile, limit int, notes bool) {
 	var next []string
 	for _, f := range files {
@@ -20,7 +20,9 @@ func (a *app) printChecks(files []checkedFile, limit int, notes bool) {
 		}
 		for _, s := range f.series {
 			next = append(next, a.nextSteps(s)...)
-			shown := slices.DeleteFunc(slices.Clone(s.findings), func(f data.Finding) bool { return !notes && f.Severity == data.Note })
+			shown := slices.DeleteFunc(slices.Clone(s.findings), func(f data.Finding) bool {
+				return !notes && (f.Severity == data.Note || isGap(f))
+			})
 			if notes || len(shown) > 0 {
 				a.printSeries(f.path, s)
 				a.printFindings(shown, limit)
@@ -31,11 +33,37 @@ func (a *app) printChecks(files []checkedFile, limit int, notes bool) {
 	counts, _ := tallyFindings(files)
 	if !notes {
 		a.printf("Checked %s files. Their notes are left out here; --limit 10 lists them.", msg.Count(len(files)))
+		a.printGaps(files)
 	}
 	a.printf("Faults: %d. Warnings: %d. Notes: %d.", counts[data.Fault], counts[data.Warning], counts[data.Note])
 	slices.Sort(next)
 	for _, step := range slices.Compact(next) {
 		a.printf("%s", step)
+	}
+}
+
+// isGap reports whether a finding is of trading days without bars.
+func isGap(f data.Finding) bool { return f.Kind == data.KindSuspension && f.Severity == data.Warning }
+
+// printGaps counts the gaps, and names the day on which most end: data that was lost is missing from many files at once.
+func (a *app) printGaps(files []checkedFile) {
+	endings, total, commonest := map[string]int{}, 0, ""
+	for _, f := range files {
+		for _, s := range f.series {
+			for _, found := range s.findings {
+				if !isGap(found) {
+					continue
+				}
+				end := s.FormatTime(found.Time)
+				total++
+				if endings[end]++; endings[end] > endings[commonest] {
+					commonest = end
+				}
+			}
+		}
+	}
+	if total > 0 {
+		a.printf("It also lists the warnings of suspensions or lost days: %s. The most that end together, on %s: %s.", msg.Count(total), commonest, msg.Count(endings[commonest]))
 	}
 }
 
