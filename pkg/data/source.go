@@ -115,7 +115,7 @@ func (s *Source) Only(progress func(done, total int64)) (*Series, error) {
 			if len(all) > len(symbols) {
 				symbols = Of(all...).Symbols()
 			}
-			return nil, msg.Errorf("%s holds %d symbols (%s); choose one with market.symbol", s.name, len(symbols), someSymbols(symbols, func(symbol string) string { return symbol }))
+			return nil, msg.Errorf("%s holds %d symbols (%s); choose one, as with --set market.symbol=%s", s.name, len(symbols), someSymbols(symbols, func(symbol string) string { return symbol }), symbols[0])
 		}
 	}
 	if all == nil {

@@ -147,7 +147,9 @@ func (u *supplier) check() error {
 		if on != "" {
 			err = lacking(around.Symbol(on))
 		} else if in.Of == nil {
-			err = u.source.Any(lacking)
+			if err = u.source.Any(lacking); err != nil && in.Column != "" && len(u.source.Symbols()) > 1 {
+				return msg.Errorf("no symbol has the column %q: %w", in.Column, err)
+			}
 		}
 		if err != nil {
 			return err
