@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/report"
 	"github.com/chanlun-go/chanlun/pkg/verify/audit"
@@ -92,6 +93,9 @@ func (a *app) auditInput(f auditFlags) (o audit.Input, err error) {
 	s, err := a.givenSpec()
 	if err != nil {
 		return o, err
+	}
+	if s.Data.Path == "" && a.specFile == "" {
+		return o, msg.Errorf("no bars are named; give --data FILE, or --spec FILE to use a spec's bars and backtest the signals too")
 	}
 	bars, err := a.loadOne(s)
 	if err != nil {
