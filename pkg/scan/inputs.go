@@ -34,7 +34,7 @@ func (j job) lacks(s *data.Series) (warnings []Warning) {
 func (j job) lagging(latest int64) (warnings []Warning) {
 	for _, ref := range j.setup.References {
 		if detail, ended := ref.EndedBy(latest); ended {
-			warnings = append(warnings, Warning{File: ref.Series.File, Finding: data.Finding{Kind: data.KindMarket, Severity: data.Warning, Count: 1, Detail: msg.New("%v", detail)}})
+			warnings = append(warnings, Warning{File: ref.Series.File, Finding: data.Finding{Kind: data.KindMarket, Severity: data.Warning, Count: 1, Detail: detail}})
 		}
 	}
 	return warnings
