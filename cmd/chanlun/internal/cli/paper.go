@@ -156,7 +156,7 @@ func (a *app) tradesOwnBars(in *paper.Input, follow string) (bool, error) {
 	}
 	journal, err := paper.Read(in.Dir)
 	if err != nil {
-		return true, nil //nolint:nilerr // it is new, or the run tells of its fault
+		return true, nil // it is new, or the run tells of its fault
 	}
 	defer func() { _ = journal.Close() }()
 	if journal.HasFeed() {
