@@ -34,7 +34,10 @@ type Draft interface {
 }
 
 // The prices that need no check, and no bundle.
-const PlainLow, PlainHigh = tinyPrice, maxPrice
+const (
+	PlainLow  = tinyPrice
+	PlainHigh = maxPrice
+)
 
 // Lazy returns f without its prices, which load will give again. It shares f's times and signals.
 func (f Feed) Lazy(load func() (*data.Series, error)) Feed {

@@ -115,9 +115,7 @@ func TestEveryDayBeyondItsLimitsIsFound(t *testing.T) {
 			}
 		},
 	}
-	r := noError(newRunner(configOf(t, s.config)))(t)
-	if err := r.run(withRules, everything, []Feed{s.feed(t)}); err != nil {
-		t.Fatal(err)
-	}
-	same(t, "breaches", r.books[0].breaches(), []breach{{2, false}, {4, false}, {6, false}, {8, false}, {12, true}, {14, false}})
+	r := noError(NewRunner(configOf(t, s.config)))(t)
+	noError(r.Trade(s.feed(t)))(t)
+	same(t, "breaches", r.runner.books[0].breaches(), []breach{{2, false}, {4, false}, {6, false}, {8, false}, {12, true}, {14, false}})
 }

@@ -107,8 +107,9 @@ func (r *runner) cuesAt(k int) []cue {
 	r.Tally.Signals += unheard
 	r.Tally.Skipped[NothingToClose] += unheard
 	slices.SortFunc(due, byRank) // they have none, so by feed
-	r.due = append(due, r.cues[r.starts[k]:r.starts[k+1]]...)
-	return r.due
+	due = append(due, r.cues[r.starts[k]:r.starts[k+1]]...)
+	r.due = due
+	return due
 }
 
 // union merges two ascending lists. It returns a itself if that already holds all of b.

@@ -19,11 +19,12 @@ type histogram struct {
 const smallValues = 32
 
 func (h *histogram) add(value int32, count int) {
-	if uint32(value) < smallValues && int(h.small[value])+count <= math.MaxInt32 {
+	switch {
+	case uint32(value) < smallValues && int(h.small[value])+count <= math.MaxInt32:
 		h.small[value] += int32(count)
-	} else if h.others == nil {
+	case h.others == nil:
 		h.others = map[int32]int{value: count}
-	} else {
+	default:
 		h.others[value] += count
 	}
 }
