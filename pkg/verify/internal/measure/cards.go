@@ -101,36 +101,43 @@ func (c *cards) dealTo(d *dealt, o order) {
 		d.gaps = c.follow(d.gaps, o.gapFrom)
 		gaps = d.gaps
 	}
-	c.chainOpens(d, gaps)
-	c.shape(d)
+	c.gather(d, gaps)
+	d.link()
 	for i := 1; i < len(in.Suspended); i++ {
 		out.Suspended[i] = in.Suspended[d.from[i]]
 	}
 }
 
-// chainOpens gives each bar its open.
-func (c *cards) chainOpens(d *dealt, gaps []int32) {
-	in, all, from := c.source, c.cards, d.from
-	opens, last := d.Open[:len(from)], in.Close[0]*in.FactorAt(0)
-	d.chain[0], gaps = last, gaps[:len(from)]
+// gather lays each bar's card in its columns, with the gap for the open. It does nothing else, so that on a long
+// series many cards are on their way from memory at once.
+func (c *cards) gather(d *dealt, gaps []int32) {
+	all, from, amounts := c.cards, d.from, d.Amount
+	opens, highs, lows, closes, volumes := d.Open[:len(from)], d.High[:len(from)], d.Low[:len(from)], d.Close[:len(from)], d.Volume[:len(from)]
 	for i := 1; i < len(from); i++ {
-		open := last * all[gaps[i]].gap
-		opens[i], last = open/in.FactorAt(i), open*all[from[i]].close
-		if i%chainStep == 0 {
-			d.chain[i/chainStep] = last
+		next := &all[from[i]]
+		opens[i], highs[i], lows[i], closes[i], volumes[i] = all[gaps[i]].gap, next.high, next.low, next.close, next.volume
+		if i < len(amounts) {
+			amounts[i] = next.amount
 		}
 	}
 }
 
-// shape gives each bar the rest of its prices, and its volume.
-func (c *cards) shape(d *dealt) {
-	all, from := c.cards, d.from
-	opens, highs, lows, closes, volumes := d.Open[:len(from)], d.High[:len(from)], d.Low[:len(from)], d.Close[:len(from)], d.Volume[:len(from)]
-	for i := 1; i < len(from); i++ {
-		open, next := opens[i], &all[from[i]]
-		highs[i], lows[i], closes[i], volumes[i] = open*next.high, open*next.low, open*next.close, next.volume
-		if i < len(d.Amount) {
-			d.Amount[i] = open * next.amount
+// link turns the gathered ratios into prices, each bar from the close of the one before.
+func (d *dealt) link() {
+	opens, factors, amounts, last := d.Open, d.Factor, d.Amount, d.Close[0]*d.FactorAt(0)
+	highs, lows, closes := d.High[:len(opens)], d.Low[:len(opens)], d.Close[:len(opens)]
+	d.chain[0] = last
+	for i := 1; i < len(opens); i++ {
+		open := last * opens[i]
+		if last = open * closes[i]; i < len(factors) {
+			open /= factors[i]
+		}
+		opens[i], highs[i], lows[i], closes[i] = open, open*highs[i], open*lows[i], open*closes[i]
+		if i < len(amounts) {
+			amounts[i] *= open
+		}
+		if i%chainStep == 0 {
+			d.chain[i/chainStep] = last
 		}
 	}
 }
