@@ -52,7 +52,7 @@ func (i *Info) day(t int64) int64 {
 
 // TradingDay returns the trading day (交易日) of the bar stamped t, in days from 1970-01-01. A night
 // bar belongs to the next trading day.
-func (i *Info) TradingDay(t int64) int32 { return int32(i.day(t)) }
+func (i Info) TradingDay(t int64) int32 { return int32(i.day(t)) }
 
 // TimeSlot returns the same number for bars at the same time of day on the market's clock: the
 // milliseconds from midnight to the stamp t. It is 0 for daily and longer bars.
