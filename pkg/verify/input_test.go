@@ -37,3 +37,12 @@ func TestAnInputThatCouldMisleadIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAManagerInGoNeedsANameForTheLedger(t *testing.T) {
+	s := rules()
+	s.Manager = &backtest.Manager{Advise: func(*backtest.Holding) backtest.Advice { return backtest.Advice{} }}
+	_, err := verify.Run(t.Context(), verify.Input{Spec: s, Series: []*data.Series{walk(1, "A")}, Ledger: &ledger{}})
+	if err == nil || !strings.Contains(err.Error(), "as one trial") {
+		t.Errorf("got %v, want a demand for a Name", err)
+	}
+}

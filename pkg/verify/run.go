@@ -34,7 +34,7 @@ type Input struct {
 	Signals func(*data.Series) ([]backtest.Signal, error)
 	// SignalsCausal vouches that each of Signals was seen on a prefix that ended at its bar.
 	SignalsCausal bool
-	// Name tells one Strategy or set of Signals from another in the ledger, and is required with one.
+	// Name tells one Strategy, Spec.Manager or set of Signals from another in the ledger, and is required with one.
 	Name string
 
 	// Ledger counts the trials; ledger.Of gives the project's. Without one, only this run and
@@ -59,7 +59,7 @@ func (in *Input) check() error {
 		return msg.Errorf("both Source and Series are set; give one of them")
 	case in.Strategy != nil && in.Signals != nil:
 		return msg.Errorf("both Strategy and Signals are set; give one of them")
-	case in.Ledger != nil && in.Name == "" && (in.Strategy != nil || in.Signals != nil):
+	case in.Ledger != nil && in.Name == "" && (in.Strategy != nil || in.Signals != nil || in.Spec.Manager != nil):
 		return msg.Errorf("without a Name the ledger would count different strategies as one trial; give each a name of its own")
 	case in.Strategy == nil && in.Spec.CheckOverriddenParams() != nil:
 		return in.Spec.CheckOverriddenParams()

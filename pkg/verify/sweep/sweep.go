@@ -62,7 +62,7 @@ func (in *Input) check() error {
 		return msg.Errorf("there is no spec; start from spec.Load or spec.Preset")
 	case in.Folds < 0:
 		return msg.Errorf("Folds is %d; give 1 or more", in.Folds)
-	case in.Ledger != nil && in.Name == "" && in.Strategy != nil:
+	case in.Ledger != nil && in.Name == "" && (in.Strategy != nil || in.Spec.Manager != nil):
 		return msg.Errorf("without a Name the ledger would count different strategies as one trial; give each a name of its own")
 	case in.Lang != "":
 		return setting.OneOf("lang", in.Lang, []string{string(msg.English), string(msg.Chinese)})
