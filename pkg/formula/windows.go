@@ -235,7 +235,11 @@ func (g *graph) extremeBars(x, window *node, sign float64) *node {
 					at, best, first = row, sign*values[row], i
 				}
 			}
-			at = latestBest(values[:i+1], first, sign, at, best)
+			for j := first; j <= i; j++ {
+				if v := sign * values[j]; v >= best {
+					at, best = j, v
+				}
+			}
 			if c.out[i] = float64(i - at); at < 0 {
 				c.out[i] = nan
 			}
@@ -282,16 +286,4 @@ func (g *graph) cross(a, b *node) *node {
 			c.out[i] = float64(bit(above(a[i], b[i])) & bit(difference(earlier(a, i), earlier(b, i)) <= 0))
 		}
 	}}, a, b)
-}
-
-// latestBest returns the last row from first on whose value, times sign, is the greatest and at least best; or else at.
-func latestBest(values []float64, first int, sign float64, at int, best float64) int {
-	bits := math.Float64bits(best) // an integer can be chosen without a branch to mispredict
-	for j := first; j < len(values); j++ {
-		v := sign * values[j]
-		if word := math.Float64bits(v); v >= math.Float64frombits(bits) {
-			at, bits = j, word
-		}
-	}
-	return at
 }
