@@ -182,13 +182,20 @@ func tdxFloats(prices [4][]float64, records []byte) (sound bool) {
 	return signs >= 0
 }
 
-// fromCents is [FromFloat32] for a positive word of each record, up to the first that is no usual price in cents.
+// fromCents is [FromFloat32] for a word of each record, from leastFloatWord on, up to the first that is no usual
+// price in cents. It widens and compares the bits itself, since each of the processor's conversions waits for the last.
 func fromCents(column []float64, words []byte) int {
-	const rounder = 1 << 52 // leaves no room for a fraction
-	by := byHundred
+	const (
+		rounder           = 1 << 52 // leaves no room for a fraction
+		extraBits, rebias = 52 - 23, (1023 - 127) << 52
+		halfStep          = 1 << (extraBits - 1) // from one float32 to the next
+	)
+	by, largest := byHundred, math.Float32bits(1<<14)
 	for i := range column {
-		x := math.Float32frombits(binary.LittleEndian.Uint32(words[i*tdxRecordSize:]))
-		if column[i] = by.Divide(float64(x)*100 + rounder - rounder); float32(column[i]) != x || x >= 1<<14 {
+		word := binary.LittleEndian.Uint32(words[i*tdxRecordSize:])
+		wide := uint64(word)<<extraBits + rebias
+		price := by.Divide(math.Float64frombits(wide)*100 + rounder - rounder)
+		if column[i] = price; math.Float64bits(price)-wide+halfStep-1 >= 2*halfStep-1 || word >= largest {
 			return i
 		}
 	}

@@ -93,3 +93,24 @@ func TestOneBadTDXWordIsNeverTakenForSound(t *testing.T) {
 		}
 	}
 }
+
+func TestCentsAreReadAsAnyFloatIs(t *testing.T) {
+	rng, quick := rand.New(rand.NewPCG(1, 2)), 0
+	for range 200_000 {
+		cents := math.Round(math.Exp(rng.Float64() * 16))
+		if rng.IntN(10) == 0 { // below a power of two the floats lie closer
+			cents = 100 * math.Exp2(float64(rng.IntN(17)-2))
+		}
+		word := math.Float32bits(float32(cents/100)) + uint32(rng.IntN(3)) - 1
+		column := []float64{0}
+		if fromCents(column, binary.LittleEndian.AppendUint32(nil, word)) == 0 {
+			continue
+		}
+		if quick++; column[0] != FromFloat32(math.Float32frombits(word)) {
+			t.Fatalf("%v was read as %v", math.Float32frombits(word), column[0])
+		}
+	}
+	if quick < 50_000 {
+		t.Errorf("only %d were read as cents", quick)
+	}
+}

@@ -8,8 +8,8 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
-// reuse keeps the bars of lazy feeds once they have been loaded twice or, when many bars are kept already, a few
-// times more. An account that trades a few symbols often would otherwise load each for every trade.
+// reuse keeps the bars of lazy feeds once they have been loaded twice or, when many bars are kept already, three
+// times. An account that trades a few symbols often would otherwise load each for every trade.
 type reuse struct {
 	feeds  []backtest.Feed
 	loads  []atomic.Int64
@@ -22,7 +22,7 @@ func newReuse(feeds []backtest.Feed) *reuse {
 }
 
 func (r *reuse) load(k int) (*data.Series, error) {
-	const manyBars, manyLoads = 1_000_000, 4
+	const manyBars, manyLoads = 1_000_000, 3
 	if s := r.kept[k].Load(); s != nil {
 		return s, nil
 	}
