@@ -78,7 +78,7 @@ func barCases() []stressCase {
 		{"bars/view", func(s *site) cost { return s.view("view --data", s.walk(usualBars, ".parquet")) }},
 		{"bars/beside", func(s *site) cost { return s.view("view --beside chanpy --data", s.walk(usualBars, ".parquet")) }},
 		{"bars/signals", func(s *site) cost {
-			return s.run("backtest --signals", s.alternating(usualBars), "--data", s.walk(usualBars, ".parquet"))
+			return s.run("backtest --signals", s.signals(usualBars), "--data", s.walk(usualBars, ".parquet"))
 		}},
 		{"bars/infer", func(s *site) cost {
 			return s.run("spec infer --strokes", s.alternating(fewBars), "--data", s.walk(fewBars, ".parquet"))

@@ -114,8 +114,18 @@ func (s *site) longTable() string {
 
 func side(i int) string { return [...]string{"buy", "sell"}[i%2] }
 
-// alternating returns a file of buys and sells, 20 bars apart on the walk. It serves as signals,
-// as a broker's fills and as stroke ends.
+// signals is alternating without the quantities, which a file of signals may not give.
+func (s *site) signals(usual int) string {
+	return s.text(fmt.Sprint("signals", usual, ".csv"), func(w io.Writer) {
+		fmt.Fprintln(w, "time,action")
+		for i := range usual * s.scale / 20 {
+			fmt.Fprintf(w, "%s,%s\n", minute(20*i), side(i))
+		}
+	})
+}
+
+// alternating returns a file of buys and sells, 20 bars apart on the walk. It serves as a broker's
+// fills and as stroke ends.
 func (s *site) alternating(usual int) string {
 	return s.text(fmt.Sprint("alternating", usual, ".csv"), func(w io.Writer) {
 		fmt.Fprintln(w, "time,action,quantity,price")
