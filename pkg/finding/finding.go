@@ -4,6 +4,7 @@ package finding
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -55,6 +56,8 @@ func (f *Findings) Append(other Findings) {
 // Word sets each finding's Text and Values, in "en" or "zh". Reports are passed on, so the folders of
 // those paths that are absolute are left out of the values, now and in any later wording.
 func (f *Findings) Word(lang string, paths ...string) {
+	// Each finding keeps these, and a sweep keeps the findings of thousands of accounts.
+	paths = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !filepath.IsAbs(path) }))))
 	for _, part := range []*[]Finding{&f.Facts, &f.Assumptions, &f.Risks} {
 		*part = append([]Finding{}, *part...) // never null in JSON
 		for i := range *part {
