@@ -46,15 +46,9 @@ func roundingOf(coarsest float64, columns ...[]float64) float64 {
 
 // isOffTick reports whether most of the bars of s have a price that the exchange could not have quoted.
 func (s *Series) isOffTick(tick float64) bool {
-	rows, off, perUnit := sampleRows(s.Len(), 64), 0, math.Round(1/tick)
-	distance := func(price float64) float64 {
-		if ticks := price * perUnit; ticks > 0 {
-			return math.Abs(ticks-math.RoundToEven(max(ticks, 1))) * tick
-		}
-		return 0
-	}
+	rows, off := sampleRows(s.Len(), 64), 0
 	for _, i := range rows {
-		if distance(s.Open[i])+distance(s.Close[i]) > tick/50+s.Close[i]*3e-7 {
+		if math.Abs(s.Open[i]-nearestTick(s.Open[i], tick))+math.Abs(s.Close[i]-nearestTick(s.Close[i], tick)) > tick/50+s.Close[i]*3e-7 {
 			off++
 		}
 	}

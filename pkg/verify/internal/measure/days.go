@@ -188,14 +188,6 @@ func (d *Days) Hold(returns []float64, s *data.Series) {
 	first := FirstTraded(s)
 	times, ends := s.Time, d.Time
 	day, last := d.Before(times[first]), Adjusted(s, s.Close, first)
-	if len(d.Axis) == len(ends) && day+len(times)-first <= len(ends) && ends[day+len(times)-first-1] == times[len(times)-1] { // a bar on each day
-		returns, listed := returns[day:], d.listed[day:]
-		for i := range times[first:] {
-			price := Adjusted(s, s.Close, first+i)
-			returns[i], last = returns[i]+(price/last-1)/float64(listed[i]), price
-		}
-		return
-	}
 	for i := first; i < len(times); i++ {
 		for times[i] > ends[day] {
 			day++

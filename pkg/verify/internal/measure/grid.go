@@ -41,31 +41,14 @@ func (g grid) round(columns ...[]float64) {
 		return
 	}
 	perUnit := g.scale / g.step
-	if perUnit == math.Round(perUnit) { // as for a cent
-		for _, prices := range columns {
-			g.roundToParts(prices, perUnit)
-		}
-		return
-	}
+	by, isWhole := literal.NewDivisor(perUnit), perUnit == math.Round(perUnit) // as for a cent, which then needs no division
 	for _, prices := range columns {
 		for i, price := range prices {
-			ticks := math.RoundToEven(price * perUnit)
-			if ticks < 1 { // max is slower, for the sake of NaN
-				ticks = 1
+			if ticks := math.RoundToEven(price * perUnit); isWhole && ticks >= 1 && ticks < 1<<32 {
+				prices[i] = by.Divide(ticks)
+			} else {
+				prices[i] = max(ticks, 1) * g.step / g.scale
 			}
-			prices[i] = ticks * g.step / g.scale
-		}
-	}
-}
-
-// roundToParts is round for a tick of which a whole number make one, and needs no division.
-func (g grid) roundToParts(prices []float64, perUnit float64) {
-	by := literal.NewDivisor(perUnit)
-	for i, price := range prices {
-		if ticks := math.RoundToEven(price * perUnit); ticks >= 1 && ticks < 1<<32 {
-			prices[i] = by.Divide(ticks)
-		} else {
-			prices[i] = max(ticks, 1) * g.step / g.scale
 		}
 	}
 }
