@@ -148,19 +148,17 @@ func newMark(about subject, bar int32, life *backtest.Life) mark {
 
 // markPoints appends the points of the trigger level that fired, in order.
 func markPoints(lives []backtest.Life, marks []mark) []mark {
-	sorted := true
 	for i := range lives {
 		if life := &lives[i]; life.Level == 0 && life.Fired >= 0 && life.Kind > structure.Top {
 			about := subject{life.Kind, selling}
 			if life.Kind.IsBuy() {
 				about.side = buying
 			}
-			sorted = sorted && (len(marks) == 0 || marks[len(marks)-1].bar <= life.Fired)
 			marks = append(marks, newMark(about, life.Fired, life))
 		}
 	}
-	if !sorted {
-		slices.SortStableFunc(marks, func(a, b mark) int { return cmp.Compare(a.bar, b.bar) })
+	if byBar := func(a, b mark) int { return cmp.Compare(a.bar, b.bar) }; !slices.IsSortedFunc(marks, byBar) {
+		slices.SortStableFunc(marks, byBar)
 	}
 	// Of two that fire as one, the newer counts.
 	var latest [structure.SellSame + 1]int // in kept, from 1

@@ -114,6 +114,7 @@ func (t *tally) add(o *observed) error {
 	for h, bars := range t.horizons {
 		t.addReturns(o, h, bars)
 	}
+	t.addOddReturns(o)
 	for i := range o.marks {
 		if err := t.follow(o, &o.marks[i]); err != nil {
 			return err
@@ -161,7 +162,7 @@ func (t *tally) retrace(o *observed, bar int, last int32) (n int) {
 	return len(filled)
 }
 
-// addReturns adds what each entry made over horizon number h to its cohort.
+// addReturns adds what each entry that is alike on both sides made over horizon number h to its cohort.
 func (t *tally) addReturns(o *observed, h, bars int) {
 	sums, closes := t.returns[bothSides][h], o.closes
 	// Up to the first that ends early, or meets a gap, all are held for as long.
@@ -179,6 +180,10 @@ func (t *tally) addReturns(o *observed, h, bars int) {
 			sums[t.latest[bar]].add(closes[exit]/o.prices[bar] - 1)
 		}
 	}
+}
+
+// addOddReturns adds, over every horizon, the entries that are not alike on both sides.
+func (t *tally) addOddReturns(o *observed) {
 	for i := range o.odd {
 		odd := &o.odd[i]
 		for side, fill := range odd.fills {
@@ -186,8 +191,10 @@ func (t *tally) addReturns(o *observed, h, bars int) {
 				continue
 			}
 			n := t.cohortOf(o, odd.bar, fill.Bar, t.guess(odd.bar))
-			if exit, known := o.exit(fill.Bar, bars); known {
-				t.returns[side][h][n].add(closes[exit]/fill.Price - 1)
+			for h, bars := range t.horizons {
+				if exit, known := o.exit(fill.Bar, bars); known {
+					t.returns[side][h][n].add(o.closes[exit]/fill.Price - 1)
+				}
 			}
 		}
 	}
