@@ -3,7 +3,7 @@ package literal
 import "math"
 
 // Divisor divides whole numbers below 2^32 by one up to a million, such as a power of ten. It gives what the
-// operator does, in a third of the time.
+// operator does, with multiplications, which are quicker.
 type Divisor struct{ head, rest float64 } // of the reciprocal
 
 // NewDivisor returns the Divisor by a whole number.

@@ -92,7 +92,7 @@ func parquetSchema(record arrow.Record) *parquet.Schema {
 }
 
 // repeats reports whether most of a column's first values have come before, as prices on a tick have. In a
-// dictionary they take less room, and are read several times as fast.
+// dictionary they take less room, and are read faster.
 func repeats(values []float64) bool {
 	values = values[:min(len(values), batchRows/4)]
 	distinct := map[uint64]struct{}{}
