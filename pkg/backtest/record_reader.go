@@ -194,7 +194,9 @@ func (r *reader) decideUntil(from, to int32, dst []Signal) []Signal {
 		for i := range p.lines {
 			p.lines[i].keep(p)
 		}
-		dst = r.act(r.strategy.OnBar(p), dst)
+		if bar >= r.recording.askFrom {
+			dst = r.act(r.strategy.OnBar(p), dst)
+		}
 		for _, v := range p.levels {
 			v.marks.endBar(bar)
 		}

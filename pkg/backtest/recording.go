@@ -54,8 +54,9 @@ type Recording struct {
 	// of the chart is drawn as the strategy reads, which numbers its points differently.
 	OwnRefs bool `json:"-"`
 
-	pointsOnly bool // OnEvents needs no ends of legs
-	finalChart bool // see [Setup.RecordFinalChart]
+	pointsOnly bool  // OnEvents needs no ends of legs
+	askFrom    int32 // the first bar on which the strategy is asked: see [TraceLastBar]
+	finalChart bool  // see [Setup.RecordFinalChart]
 }
 
 // DefaultRecording draws the lessons preset on one level, and fires stroke points when first seen.

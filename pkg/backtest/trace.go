@@ -37,6 +37,23 @@ func TracePoints(s *data.Series, r Recording, st Strategy) (*History, error) {
 	return Trace(s, r, st, nil)
 }
 
+// TraceLastBar is [TracePoints] for a caller that needs only the signals of the last bar, and the earlier ones that
+// its notices are about. It may leave out any other, by not asking the strategy, which must therefore keep nothing
+// from one bar to the next.
+func TraceLastBar(s *data.Series, r Recording, st Strategy) (*History, error) {
+	if r.Formula != nil { // its arrows have no Life until a signal rests on them
+		return TracePoints(s, r, st)
+	}
+	brief, last := r, int32(s.Len()-1)
+	brief.askFrom = last
+	h, err := TracePoints(s, brief, st)
+	if err != nil || !slices.ContainsFunc(h.Lives, func(l Life) bool { return l.Failed == last && l.Fired >= 0 }) {
+		return h, err
+	}
+	h.Release()
+	return TracePoints(s, r, st)
+}
+
 // Trace is [backtest.Record], and in the same pass notes the life of every point and
 // stroke end, the engines' warnings, and a digest of the first cuts[i] bars for
 // each of the ascending cuts. A run on just those bars must give the same

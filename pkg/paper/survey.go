@@ -27,7 +27,7 @@ type survey struct {
 	setup   backtest.Setup
 	feeds   []backtest.Feed // sorted by symbol; any may be lazy
 	prints  []fingerprints  // of each feed
-	rates   map[scan.Class]scan.Rate
+	rates   scan.Rates
 	skipped []error
 	whole   bool // it has the signals of all bars
 }
@@ -45,7 +45,7 @@ type surveyor struct {
 type surveyed struct {
 	feed   backtest.Feed
 	prints fingerprints
-	rates  map[scan.Class]scan.Rate
+	rates  []scan.ClassRate
 }
 
 // surveyAll returns a survey with every signal.
@@ -55,7 +55,7 @@ func surveyAll(ctx context.Context, in Input, live bool) (*survey, error) {
 
 // survey reads a market, which by default is the spec's.
 func (v *surveyor) survey(ctx context.Context, source *data.Source) (_ *survey, err error) {
-	m := &survey{whole: v.since == math.MinInt64, rates: map[scan.Class]scan.Rate{}}
+	m := &survey{whole: v.since == math.MinInt64, rates: scan.Rates{}}
 	if m.setup, err = v.Spec.Setup(v.Strategy); err != nil {
 		return nil, err
 	}
@@ -98,9 +98,7 @@ func (v *surveyor) survey(ctx context.Context, source *data.Source) (_ *survey, 
 	slices.SortStableFunc(all, func(a, b surveyed) int { return cmp.Compare(a.feed.Series.Symbol, b.feed.Series.Symbol) })
 	for _, one := range all {
 		m.feeds, m.prints = append(m.feeds, one.feed), append(m.prints, one.prints)
-		for class, rate := range one.rates {
-			m.rates[class] = scan.Rate{Settled: m.rates[class].Settled + rate.Settled, Withdrawn: m.rates[class].Withdrawn + rate.Withdrawn}
-		}
+		m.rates.Add(one.rates)
 	}
 	return m, nil
 }

@@ -163,7 +163,7 @@ func (r *recorded) stepError(price float64, step int) error {
 
 // follow holds a reading from its entry or, with no date, through the listed bars.
 func (r *recorded) follow(h reading) (a answer) {
-	s, c, dated := r.series, r.config, h.Time != ""
+	s, c, dated := r.series, *r.config, h.Time != ""
 	enter, exit := backtest.Buy, backtest.Sell
 	if h.Short {
 		enter, exit = backtest.Short, backtest.Cover

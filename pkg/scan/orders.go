@@ -109,7 +109,7 @@ func (f *found) dropOrders() {
 }
 
 func (c *scanner) planHolding(h Holding, a answer, r *recorded) answer {
-	p, _ := c.eveOf(r).prospect(r.config)
+	p, _ := c.eveOf(r).prospect(*r.config)
 	if !a.Due {
 		if a.Advice.Yields {
 			a.exit.Order = orderOn(p)

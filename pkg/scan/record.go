@@ -17,7 +17,7 @@ type recorded struct {
 	series, drawn *data.Series
 	*backtest.History
 	options data.Options // by which series was read
-	config  backtest.Config
+	config  *backtest.Config
 	*clerk
 	first int  // the first bar that is listed
 	since bool // the user chose it
@@ -30,8 +30,11 @@ type recorded struct {
 
 func (c *scanner) record(drawn *data.Series) (_ *recorded, err error) {
 	setup := c.setup.Within(drawn)
-	r := &recorded{drawn: drawn, config: setup.Config, since: c.Since != ""}
-	if r.History, err = backtest.TracePoints(drawn, setup.Recording, setup.Strategy(drawn)); err != nil {
+	r, trace := &recorded{drawn: drawn, config: &c.setup.Config, since: c.Since != ""}, backtest.TracePoints
+	if !r.since && !c.inGo && setup.TradeOn() == nil && c.holdingsOf(drawn) == nil {
+		trace = backtest.TraceLastBar
+	}
+	if r.History, err = trace(drawn, setup.Recording, setup.Strategy(drawn)); err != nil {
 		return nil, err
 	}
 	feed, err := setup.Feed(drawn, r.Signals)

@@ -48,8 +48,8 @@ type Result struct {
 
 	Stale     []Stale
 	Unchecked []Problem
-	Held      int            // the number of holdings, each of which is in Exits, Kept or Unchecked
-	Rates     map[Class]Rate // of points, and of the ends of strokes if the strategy reads those
+	Held      int   // the number of holdings, each of which is in Exits, Kept or Unchecked
+	Rates     Rates // of points, and of the ends of strokes if the strategy reads those
 
 	Strategy         string  // the spec's [spec.Spec.Identity]
 	Cash             float64 // of the account for which the entries are sized
@@ -88,19 +88,6 @@ func nameAt(s *data.Series, bar int) string {
 	info.Name = ""
 	return info.NameOn(s.Time[bar])
 }
-
-// Class is a kind of point on one level.
-type Class struct {
-	Level data.Period
-	Kind  structure.Kind
-	Arrow bool // it rests on a formula's arrow, and has no Kind
-}
-
-// Rate counts, over all the symbols, the objects of a class that fired and whose fate is settled.
-type Rate struct{ Settled, Withdrawn int }
-
-// Share returns the part that was withdrawn, or NaN if none has settled.
-func (r Rate) Share() float64 { return float64(r.Withdrawn) / float64(r.Settled) }
 
 // Row is a signal with what has become of it. Its prices are in the terms of
 // the symbol's latest bar, so they can be set beside a quote.
@@ -158,7 +145,7 @@ type found struct {
 	entries          []entry
 	adds             []backtest.Signal
 	doubt            error // why some of its signals are left out
-	rates            map[Class]Rate
+	rates            []ClassRate
 	holdings         map[int]answer // by index in Input.Holdings
 }
 
@@ -194,12 +181,10 @@ func Run(ctx context.Context, in Input) (*Result, error) {
 		code := market.SymbolCode(h.Symbol)
 		c.held[code] = append(c.held[code], i)
 	}
-	r := &Result{Lang: cmp.Or(in.Lang, in.Spec.Lang), Since: in.Since, Held: len(in.Holdings), Rates: map[Class]Rate{}, Strategy: in.Spec.Identity()}
+	r := &Result{Lang: cmp.Or(in.Lang, in.Spec.Lang), Since: in.Since, Held: len(in.Holdings), Rates: Rates{}, Strategy: in.Spec.Identity()}
 	var all []*found
 	r.Coverage, err = eachSymbol(ctx, j, in.Progress, c.symbol, func(f *found) error {
-		for class, rate := range f.rates {
-			r.Rates[class] = Rate{r.Rates[class].Settled + rate.Settled, r.Rates[class].Withdrawn + rate.Withdrawn}
-		}
+		r.Rates.Add(f.rates)
 		f.rates, all = nil, append(all, f)
 		return nil
 	})

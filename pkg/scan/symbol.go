@@ -7,7 +7,6 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/market"
-	"github.com/chanlun-go/chanlun/pkg/structure"
 )
 
 // symbol returns what one symbol adds to the result.
@@ -117,37 +116,4 @@ func (f *found) skipHeld(h Holding, a answer, adds int) {
 		}
 		return skipped
 	})
-}
-
-// RatesOf counts one symbol's objects of each class.
-func RatesOf(h *backtest.History) map[Class]Rate {
-	var counts [structure.MaxLevels][structure.SellSame + 1]Rate
-	for i := range h.Lives {
-		if life := &h.Lives[i]; life.Fired >= 0 {
-			rate := &counts[life.Level][life.Kind]
-			if life.Fate == backtest.FateWithdrawn {
-				rate.Withdrawn++
-			}
-			if life.Fate == backtest.FateWithdrawn || life.Final >= 0 {
-				rate.Settled++
-			}
-		}
-	}
-	rates, arrows := map[Class]Rate{}, Rate{Settled: len(h.Arrows)} // no arrow is ever final, so all count
-	for _, arrow := range h.Arrows {
-		if arrow.Fate == backtest.FateWithdrawn {
-			arrows.Withdrawn++
-		}
-	}
-	if arrows.Settled > 0 {
-		rates[Class{Level: h.Levels[0], Arrow: true}] = arrows
-	}
-	for level, period := range h.Levels {
-		for kind, rate := range counts[level] {
-			if rate.Settled > 0 {
-				rates[Class{Level: period, Kind: structure.Kind(kind)}] = rate
-			}
-		}
-	}
-	return rates
 }
