@@ -1,6 +1,10 @@
 package literal
 
-import "math"
+import (
+	"math"
+
+	"github.com/chanlun-go/chanlun/internal/vector"
+)
 
 // Divisor divides whole numbers below 2^32 by one up to a million, such as a power of ten. It gives what the
 // operator does, with multiplications, which are quicker.
@@ -16,3 +20,6 @@ func NewDivisor(by float64) Divisor {
 
 // Divide returns a whole number's quotient.
 func (d Divisor) Divide(whole float64) float64 { return whole*d.head + whole*d.rest }
+
+// DivideAll replaces whole numbers with their quotients.
+func (d Divisor) DivideAll(wholes []float64) { vector.SumOfProducts(wholes, d.head, d.rest) }

@@ -1,9 +1,9 @@
 package tabular
 
 import (
-	"slices"
+	"encoding/binary"
+	"math/bits"
 	"strings"
-	"unicode/utf8"
 )
 
 // grid is rows of cells. It keeps where each cell ends, and no string for it, since a market's table has a million.
@@ -46,39 +46,40 @@ func (g *grid) add(line int, cells []string) {
 	}
 }
 
-// byteKinds tells a separator from the bytes that [Split] may strip.
-type byteKinds [256]uint8
-
+// Eight bytes are tested at a time. Each answer is the top bit of its byte.
 const (
-	separatorByte = 1 << iota
-	strippedByte
+	eachByte = 0x0101010101010101
+	topBits  = 0x80 * eachByte
 )
 
-func newByteKinds(separator byte) *byteKinds {
-	var kinds byteKinds
-	for c := range kinds {
-		if c <= '\'' || c >= utf8.RuneSelf || c == '=' {
-			kinds[c] = strippedByte
-		}
-	}
-	if separator != ' ' { // which stands for any run of blanks
-		kinds[separator] = separatorByte
-	}
-	return &kinds
-}
+// bytesBelow marks the bytes of a word of ASCII that are less than c.
+func bytesBelow(word uint64, c byte) uint64 { return ^(word + uint64(0x80-c)*eachByte) & topBits }
 
-// addPlain adds a line of so many cells with nothing to strip, as a program writes it. It reports false for any other.
-func (g *grid) addPlain(line int, text string, kinds *byteKinds, width int) bool {
-	first := len(g.ends)
-	g.ends = slices.Grow(g.ends, len(text)+1)
-	ends, n, met := g.ends[first:first+len(text)+1], 0, uint8(0)
-	for i := range len(text) { // with no branch to mispredict
-		kind := kinds[text[i]]
-		ends[n], n, met = uint32(i), n+int(kind&separatorByte), met|kind
-	}
-	if ends[n] = uint32(len(text)); n+1 != width || met&strippedByte != 0 {
+func bytesEqual(word uint64, c byte) uint64 { return bytesBelow(word^uint64(c)*eachByte, 1) }
+
+// addPlain adds a line of so many cells with nothing that [Split] may strip, as a program writes it. It reports
+// false for any other.
+func (g *grid) addPlain(line int, text string, separator byte, width int) bool {
+	if len(text) < 8 || separator == ' ' { // which stands for any run of blanks
 		return false
 	}
-	g.rows, g.ends = append(g.rows, record{text, int32(line), int32(first)}), g.ends[:first+width]
+	ends, odd := g.ends, uint64(0)
+	for from := 0; from < len(text); from += 64 {
+		var separators uint64 // a bit for each byte
+		for at := from; at < min(from+64, len(text)); at += 8 {
+			start := min(at, len(text)-8) // the last word overlaps the one before
+			word := binary.LittleEndian.Uint64([]byte(text[start : start+8]))
+			found := bytesEqual(word, separator)
+			odd |= word&topBits | (bytesBelow(word, '(')|bytesEqual(word, '='))&^found
+			separators |= found * 0x0002040810204081 >> 56 >> ((at - start) & 7) << (at & 63)
+		}
+		for ; separators != 0; separators &= separators - 1 {
+			ends = append(ends, uint32(from+bits.TrailingZeros64(separators)))
+		}
+	}
+	if odd != 0 || len(ends)+1 != len(g.ends)+width {
+		return false
+	}
+	g.rows, g.ends = append(g.rows, record{text, int32(line), int32(len(g.ends))}), append(ends, uint32(len(text)))
 	return true
 }

@@ -55,10 +55,10 @@ func (h *header) isUnits(cells []string) bool {
 func (p *page) records(h *header, g *grid) (line int, err error) {
 	const usualWidth, usualLength = 16, 256
 	_, i, _ := p.cells(h.line, h.separator)
-	width, kinds := len(h.headings), newByteKinds(h.separator)
+	width := len(h.headings)
 	g.rows, g.ends = make([]record, 0, p.len()-i), make([]uint32, 0, (p.len()-i)*min(width, usualWidth)+usualLength)
 	for i < p.len() {
-		if line = i + 1; p.lines != nil && len(g.rows) > 0 && h.startsRow(p.lines[i]) && g.addPlain(line, p.lines[i], kinds, width) {
+		if line = i + 1; p.lines != nil && len(g.rows) > 0 && h.startsRow(p.lines[i]) && g.addPlain(line, p.lines[i], h.separator, width) {
 			i++
 			continue
 		}
@@ -81,7 +81,10 @@ func (p *page) records(h *header, g *grid) (line int, err error) {
 
 // startsRow reports whether the first cell of a plain line shows that it is neither a remark nor the header again.
 func (h *header) startsRow(line string) bool {
-	first, _, _ := strings.Cut(line, string(rune(h.separator)))
+	first := line
+	if end := strings.IndexByte(line, h.separator); end >= 0 {
+		first = line[:end]
+	}
 	return first != "" && first != h.headings[0] && (literal.IsDigit(first[0]) || !remark.MatchString(first))
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/chanlun-go/chanlun/internal/vector"
 	"github.com/chanlun-go/chanlun/internal/zone"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/exact"
@@ -219,14 +220,7 @@ func referenceAt(s *data.Series, first int) float64 {
 
 // extremes widens a range to hold some bars.
 func extremes(lows, highs []float64, low, high float64) (lowest, highest float64) {
-	// Positive floats order as their bits do, above all negative ones, and integers compare without a branch.
-	bits := func(f float64) int64 { return int64(math.Float64bits(f)) }
-	least, most := bits(low), bits(high)
-	highs = highs[:len(lows)]
-	for i, l := range lows {
-		least, most = min(least, bits(l)), max(most, bits(highs[i]))
-	}
-	return math.Float64frombits(uint64(least)), math.Float64frombits(uint64(most))
+	return vector.Extremes(lows, highs, low, high)
 }
 
 func (b *book) onTick(price float64) exact.Decimal { return exact.FromFloat(price).Nearest(b.Tick) }

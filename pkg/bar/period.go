@@ -92,27 +92,30 @@ func (p *Period) UnmarshalText(text []byte) (err error) {
 // that charts offer counts double, since breaks in trading make odd steps as often as regular ones.
 func DetectPeriod(times []int64) Period {
 	const stretches, length = 8, 128
-	// The commonest steps are counted without a map, and mostly leave no doubt.
+	stride, days, steps := max(length, len(times)/stretches), 0, 0
+	stretch := func(from int) []int64 { return times[from-1 : min(from+length, len(times))] }
+	for from := 1; from < len(times); from += stride {
+		days, steps = days+countDays(stretch(from)), steps+len(stretch(from))-1
+	}
+	if 4*days > 3*steps {
+		return Day
+	}
+	// Equal steps come in runs, so few need the map.
 	type run struct {
 		step  Period
 		count int
 	}
-	stride, days, steps, others := max(length, len(times)/stretches), 0, 0, make([]run, 0, length)
+	others := make([]run, 0, length)
 	for from := 1; from < len(times); from += stride {
-		last := times[from-1]
-		for _, t := range times[from:min(from+length, len(times))] {
-			if step := Period(t - last); uint64(step-Day) <= uint64(4*Day) {
-				days++
-			} else if n := len(others); n > 0 && others[n-1].step == step {
+		for i, t := range stretch(from)[1:] {
+			switch step, n := Period(t-times[from+i-1]), len(others); {
+			case isNextDay(step):
+			case n > 0 && others[n-1].step == step:
 				others[n-1].count++
-			} else {
+			default:
 				others = append(others, run{step, 1})
 			}
-			last, steps = t, steps+1
 		}
-	}
-	if 4*days > 3*steps {
-		return Day
 	}
 	merit, intradayLead := map[Period]int{Day: days}, -days
 	for _, other := range others {
@@ -162,4 +165,21 @@ func (p Period) Check() error {
 		return msg.Errorf("the period %q is neither part of a day nor a whole number of days or months", p)
 	}
 	return nil
+}
+
+// isNextDay reports whether a step may be that between two daily bars, across a weekend or a short holiday.
+func isNextDay(step Period) bool { return uint64(step-Day) <= uint64(4*Day) }
+
+// countDays counts such steps between some times, with no branch to mispredict.
+//
+//go:noinline
+func countDays(times []int64) (days int) {
+	last := times[0]
+	for _, t := range times[1:] {
+		if isNextDay(Period(t - last)) {
+			days++
+		}
+		last = t
+	}
+	return days
 }

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/vector"
 	"github.com/chanlun-go/chanlun/pkg/market"
 )
 
@@ -36,7 +35,8 @@ func (in *inspector) checkPrices() {
 		defer sparePrices.Put(spare)
 		for k, column := range [...]*[]float64{&c.Open, &c.High, &c.Low, &c.Close} {
 			spare[k] = slices.Grow(spare[k][:0], c.Len())[:c.Len()]
-			*column = floats.MulTo(spare[k], *column, c.Factor)
+			vector.Multiply(spare[k], *column, c.Factor)
+			*column = spare[k]
 		}
 	}
 	spikes := make(map[int]bool)

@@ -95,5 +95,8 @@ var (
 // From 2007-01-08 so did one whose share reform was pending, which an S marks.
 func IsST(name string, day int32) bool {
 	const narrowedForS = 13521
+	if !strings.ContainsAny(name, "SP") { // as with most, which the patterns would be slow to tell
+		return false
+	}
 	return specialName.MatchString(name) || day >= narrowedForS && unreformedName.MatchString(name)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/internal/vector"
 	"github.com/chanlun-go/chanlun/pkg/bar"
 )
 
@@ -199,21 +200,10 @@ func (l *Levels) adjust(c *bar.Columns, from, to int) {
 		return
 	}
 	factors, prices := c.Factor[from:to], &l.adjusted
-	for i := range prices {
+	for i, column := range [...]*[]float64{&in.Open, &in.High, &in.Low, &in.Close} {
 		prices[i] = slices.Grow(prices[i][:0], len(factors))[:len(factors)]
-	}
-	multiply(factors, in.Open, in.High, prices[0], prices[1])
-	multiply(factors, in.Low, in.Close, prices[2], prices[3])
-	in.Open, in.High, in.Low, in.Close = prices[0], prices[1], prices[2], prices[3]
-}
-
-// multiply adjusts two columns in one loop, which is as many as the registers hold.
-//
-//go:noinline
-func multiply(factors, a, b, adjustedA, adjustedB []float64) {
-	a, b, adjustedA, adjustedB = a[:len(factors)], b[:len(factors)], adjustedA[:len(factors)], adjustedB[:len(factors)]
-	for i, factor := range factors {
-		adjustedA[i], adjustedB[i] = a[i]*factor, b[i]*factor
+		vector.Multiply(prices[i], *column, factors)
+		*column = prices[i]
 	}
 }
 

@@ -6,40 +6,12 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/literal"
 	"github.com/chanlun-go/chanlun/internal/msg"
-	"github.com/chanlun-go/chanlun/internal/zone"
 )
 
 // A TongDaXin (通达信) file is bare records of eight little-endian words: time, open, high, low,
 // close, amount, volume and a spare. Prices are float32 or scaled integers. In futures files the
 // amount's place holds the open interest, as an integer.
 const tdxRecordSize = 32
-
-// tdxTime reads a record's first word: yyyymmdd, or a packed date in the low half and the minute of the day in the high half.
-func tdxTime(record []byte, daily bool) (ms int64, ok bool) {
-	word := int64(binary.LittleEndian.Uint32(record))
-	if daily {
-		day, ok := literal.CivilDay(word/10000, word/100%100, word%100)
-		return day * zone.Day, ok && word >= 19000101 && word < 21000101
-	}
-	date, minute := word&0xffff, word>>16
-	day, ok := literal.CivilDay(date/2048+2004, date%2048/100, date%2048%100)
-	return day*zone.Day + minute*zone.Minute, ok && minute <= 1440
-}
-
-// tdxKind reports whether the first records all have the times of daily bars, or of minute bars.
-func tdxKind(start []byte) (daily, minutes bool) {
-	nearlyAll := func(daily bool) bool {
-		n, timed := len(start)/tdxRecordSize, 0
-		for i := range n {
-			if _, ok := tdxTime(start[i*tdxRecordSize:], daily); ok {
-				timed++
-			}
-		}
-		return timed*10 > n*9
-	}
-	daily = nearlyAll(true)
-	return daily, !daily && nearlyAll(false)
-}
 
 // leastFloatWord tells a float32 from an integer: as an integer it would be over 800 million.
 const leastFloatWord = 0x30000000
@@ -60,7 +32,7 @@ func readTDX(s source, chunk []byte, daily bool) (*Table, error) {
 	for field := Open; field <= Amount; field++ {
 		t.Values[field] = t.Loan.Numbers(rows)
 	}
-	d := tdxDecoder{Table: t, daily: daily, leastClose: math.MaxUint32}
+	d := tdxDecoder{Table: t, daily: daily, tdxExtremes: tdxExtremes{leastClose: math.MaxUint32}}
 	err := d.add(chunk)
 	for err == nil && d.rows < rows {
 		chunk = chunk[:min(len(chunk), (rows-d.rows)*tdxRecordSize)]
@@ -83,24 +55,49 @@ func readTDX(s source, chunk []byte, daily bool) (*Table, error) {
 // tdxDecoder fills a table's columns with records.
 type tdxDecoder struct {
 	*Table
-	rows                      int
-	daily, floats             bool
-	odd                       bool   // some prices are no integers, or make no bar
-	largestAmount, leastClose uint32 // as words
+	tdxExtremes
+	rows          int
+	daily, floats bool
+	odd           bool // some prices are no integers, or make no bar
 }
 
-// add goes through the records once for each few columns, so that each loop keeps its work in registers.
+// tdxExtremes are words, whatever they stand for.
+type tdxExtremes struct{ largestAmount, leastClose uint32 }
+
+// tdxColumns has a row for each of some records.
+type tdxColumns [Amount + 1][]float64
+
 func (d *tdxDecoder) add(records []byte) error {
-	from, to, v := d.rows, d.rows+len(records)/tdxRecordSize, &d.Values
-	if n := tdxTimes(d.Time[from:to], records, d.daily); from+n < to {
+	from, to := d.rows, d.rows+len(records)/tdxRecordSize
+	times := tdxMinutes
+	if d.daily {
+		times = tdxDates
+	}
+	if n := times(d.Time[from:to], records); from+n < to {
 		return d.ErrorAt(from+n+1, msg.New("%v", errDamaged("TongDaXin", msg.New("the record has no date"))))
 	}
-	open, high, low, closes := v[Open][from:to], v[High][from:to], v[Low][from:to], v[Close][from:to]
-	if len(records) > 0 && isFloatWord(binary.LittleEndian.Uint32(records[16:])) && tdxFloats([...][]float64{open, high, low, closes}, records) {
+	var columns tdxColumns
+	for field := range columns {
+		columns[field] = d.Values[field][from:to]
+	}
+	if d.rows = to; startsWithFloat(records) || !tdxQuickly(&columns, records, &d.tdxExtremes) {
+		d.addNumbers(&columns, records)
+	}
+	return nil
+}
+
+func startsWithFloat(records []byte) bool {
+	return len(records) > 0 && isFloatWord(binary.LittleEndian.Uint32(records[16:]))
+}
+
+// addNumbers goes through the records once for each few columns, so that each loop keeps its work in registers.
+func (d *tdxDecoder) addNumbers(v *tdxColumns, records []byte) {
+	prices := [...][]float64{v[Open], v[High], v[Low], v[Close]}
+	if startsWithFloat(records) && tdxFloats(prices, records) {
 		d.floats = true
-	} else if !tdxIntegers(open, high, low, closes, records) {
+	} else if !tdxIntegers(v[Open], v[High], v[Low], v[Close], records) {
 		d.odd = true
-		for _, column := range [...][]float64{open, high, low, closes} {
+		for _, column := range prices {
 			for i, word := range column {
 				if isFloatWord(uint32(word)) {
 					column[i], d.floats = FromFloat32(math.Float32frombits(uint32(word))), true
@@ -108,43 +105,14 @@ func (d *tdxDecoder) add(records []byte) error {
 			}
 		}
 	}
-	amount, volume, largest, least := v[Amount][from:to], v[Volume][from:to], d.largestAmount, d.leastClose
+	amount, volume, largest, least := v[Amount], v[Volume], d.largestAmount, d.leastClose
 	for i := range amount {
 		r := (*[tdxRecordSize]byte)(records[i*tdxRecordSize:])
 		word := binary.LittleEndian.Uint32(r[20:])
 		amount[i], volume[i] = float64(math.Float32frombits(word)), float64(binary.LittleEndian.Uint32(r[24:]))
 		largest, least = max(largest, word), min(least, binary.LittleEndian.Uint32(r[16:]))
 	}
-	d.rows, d.largestAmount, d.leastClose = to, largest, least
-	return nil
-}
-
-// tdxTimes returns how many records have a time, up to the first that has none.
-func tdxTimes(times []int64, records []byte, daily bool) int {
-	var (
-		base   uint32 // the last word that was worked out, without its day of the month or its minute
-		origin int64  // the time that goes with that
-	)
-	for i := range times {
-		record := records[i*tdxRecordSize:][:4]
-		word := binary.LittleEndian.Uint32(record)
-		if date := word - base; daily && date-1 < 28 && i > 0 { // which every month has
-			times[i] = origin + int64(date)*zone.Day
-			continue
-		}
-		if minute := word >> 16; !daily && word&0xffff == base && minute <= 1440 && i > 0 {
-			times[i] = origin + int64(minute)*zone.Minute
-			continue
-		}
-		ms, ok := tdxTime(record, daily)
-		if !ok {
-			return i
-		}
-		if times[i], base, origin = ms, word&0xffff, ms-int64(word>>16)*zone.Minute; daily {
-			base, origin = word-word%100, ms-int64(word%100)*zone.Day
-		}
-	}
-	return len(times)
+	d.largestAmount, d.leastClose = largest, least
 }
 
 // tdxIntegers reads the prices as integers. It reports whether they are, and each four make a bar above zero.
@@ -200,18 +168,4 @@ func fromCents(column []float64, words []byte) int {
 		}
 	}
 	return len(column)
-}
-
-// TDXDays returns the days, from 1970, of the first and last of some records, or zeros if they have none.
-func TDXDays(first, last []byte) (from, to int32) {
-	daily, minutes := tdxKind(first)
-	if !daily && !minutes || len(last) < tdxRecordSize {
-		return 0, 0
-	}
-	start, _ := tdxTime(first, daily)
-	end, ok := tdxTime(last[len(last)-tdxRecordSize:], daily)
-	if !ok {
-		return 0, 0
-	}
-	return int32(start / zone.Day), int32(end / zone.Day)
 }

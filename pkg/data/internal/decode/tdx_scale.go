@@ -44,10 +44,8 @@ func (d *tdxDecoder) scalePrices() {
 		d.Notes = append(d.Notes, msg.New("the file does not say how many decimals its prices have; they were divided by %v, which gives a last close of %v",
 			scale, d.Values[Close][d.Len()-1]/scale))
 	}
-	by, open := literal.NewDivisor(scale), d.Values[Open]
-	high, low, closes := d.Values[High][:len(open)], d.Values[Low][:len(open)], d.Values[Close][:len(open)]
-	for i := range open {
-		open[i], high[i], low[i], closes[i] = by.Divide(open[i]), by.Divide(high[i]), by.Divide(low[i]), by.Divide(closes[i])
+	for _, column := range d.Values[Open : Close+1] {
+		literal.NewDivisor(scale).DivideAll(column)
 	}
 }
 

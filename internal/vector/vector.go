@@ -1,0 +1,49 @@
+// Package vector has the loops over whole columns that a pass over a market spends most on. Where the processor has
+// AVX2 they take four numbers at a time, and give the same bits.
+package vector
+
+import "math"
+
+// Multiply sets dst[i] to a[i] × b[i], for each number of dst.
+func Multiply(dst, a, b []float64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	done := byFours(len(dst))
+	if done > 0 {
+		multiply(&dst[0], &a[0], &b[0], done)
+	}
+	for i := done; i < len(dst); i++ {
+		dst[i] = a[i] * b[i]
+	}
+}
+
+// Extremes widens a range to hold some bars. Floats are compared by their bits, which orders the positive ones,
+// puts them above all negative ones, and puts NaN beyond both.
+func Extremes(lows, highs []float64, low, high float64) (lowest, highest float64) {
+	highs = highs[:len(lows)]
+	least, most, done := bitsOf(low), bitsOf(high), 0
+	if len(lows) >= worthACall {
+		if done = byFours(len(lows)); done > 0 {
+			least, most = extremes(&lows[0], &highs[0], done, least, most)
+		}
+	}
+	for i := done; i < len(lows); i++ {
+		least, most = min(least, bitsOf(lows[i])), max(most, bitsOf(highs[i]))
+	}
+	return math.Float64frombits(uint64(least)), math.Float64frombits(uint64(most))
+}
+
+// worthACall is the number of bars that repay folding four extremes into one.
+const worthACall = 24
+
+func bitsOf(x float64) int64 { return int64(math.Float64bits(x)) }
+
+// SumOfProducts replaces each x of a column with x × a + x × b, and rounds each product.
+func SumOfProducts(column []float64, a, b float64) {
+	done := byFours(len(column))
+	if done > 0 {
+		sumOfProducts(&column[0], done, a, b)
+	}
+	for i := done; i < len(column); i++ {
+		column[i] = float64(column[i]*a) + float64(column[i]*b)
+	}
+}

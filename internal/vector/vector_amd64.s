@@ -1,0 +1,76 @@
+//go:build !purego
+
+#include "textflag.h"
+
+// Each function takes n numbers, which is a multiple of four and not zero.
+
+#define NEXT(loop) \
+	ADDQ $4, AX \
+	CMPQ AX, CX \
+	JB   loop
+
+// func multiply(dst, a, b *float64, n int)
+TEXT ·multiply(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI
+	MOVQ a+8(FP), SI
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), CX
+	XORQ AX, AX
+
+four:
+	VMOVUPD (SI)(AX*8), Y0
+	VMULPD  (DX)(AX*8), Y0, Y0
+	VMOVUPD Y0, (DI)(AX*8)
+	NEXT(four)
+	VZEROUPPER
+	RET
+
+// WIDEN takes the integers in low into Y0 where they are less, and those in high into Y1 where they are greater.
+#define WIDEN(low, high) \
+	VPCMPGTQ  low, Y0, Y4      \
+	VPCMPGTQ  Y1, high, Y5     \
+	VBLENDVPD Y4, low, Y0, Y0  \
+	VBLENDVPD Y5, high, Y1, Y1
+
+// func extremes(lows, highs *float64, n int, low, high int64) (least, most int64)
+TEXT ·extremes(SB), NOSPLIT, $0-56
+	MOVQ         lows+0(FP), SI
+	MOVQ         highs+8(FP), DX
+	MOVQ         n+16(FP), CX
+	VPBROADCASTQ low+24(FP), Y0
+	VPBROADCASTQ high+32(FP), Y1
+	XORQ         AX, AX
+
+four:
+	VMOVDQU (SI)(AX*8), Y2
+	VMOVDQU (DX)(AX*8), Y3
+	WIDEN(Y2, Y3)
+	NEXT(four)
+
+	VPERMQ $0x4e, Y0, Y2
+	VPERMQ $0x4e, Y1, Y3
+	WIDEN(Y2, Y3)
+	VPERMQ $0xb1, Y0, Y2
+	VPERMQ $0xb1, Y1, Y3
+	WIDEN(Y2, Y3)
+	VMOVQ  X0, least+40(FP)
+	VMOVQ  X1, most+48(FP)
+	VZEROUPPER
+	RET
+
+// func sumOfProducts(column *float64, n int, a, b float64)
+TEXT ·sumOfProducts(SB), NOSPLIT, $0-32
+	MOVQ         column+0(FP), DI
+	MOVQ         n+8(FP), CX
+	VBROADCASTSD a+16(FP), Y2
+	VBROADCASTSD b+24(FP), Y3
+	XORQ         AX, AX
+
+four:
+	VMULPD  (DI)(AX*8), Y2, Y0
+	VMULPD  (DI)(AX*8), Y3, Y1
+	VADDPD  Y0, Y1, Y0
+	VMOVUPD Y0, (DI)(AX*8)
+	NEXT(four)
+	VZEROUPPER
+	RET

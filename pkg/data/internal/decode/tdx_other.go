@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package decode
+
+func tdxQuickly(*tdxColumns, []byte, *tdxExtremes) bool { return false }
