@@ -127,32 +127,37 @@ func Quantile(x []float64, p float64) float64 {
 	return below + part*(slices.Min(values[int(whole)+1:])-below)
 }
 
-// place puts at k the value that sorting would, with none smaller after it. It is Hoare's selection, and
-// sorts what is left after so many rounds, so that no order of the values makes it slow.
+// place puts at k the value that sorting would, with none smaller after it. It is quickselect, and sorts what is
+// left after so many rounds, so that no order of the values makes it slow.
 func place(x []float64, k int) {
 	for rounds := 40; len(x) > 32 && rounds > 0; rounds-- {
-		pivot, i, j := x[len(x)/2], 0, len(x)-1
-		for i <= j {
-			for x[i] < pivot {
-				i++
-			}
-			for x[j] > pivot {
-				j--
-			}
-			if i <= j {
-				x[i], x[j], i, j = x[j], x[i], i+1, j-1
+		pivot := x[len(x)/2]
+		split := moveBelow(x, pivot)
+		if split == 0 { // the pivot is the least, and may have many equals
+			if split = moveBelow(x, math.Nextafter(pivot, math.Inf(1))); k < split {
+				return
 			}
 		}
-		switch {
-		case k <= j:
-			x = x[:j+1]
-		case k >= i:
-			x, k = x[i:], k-i
-		default:
-			return
+		if k < split {
+			x = x[:split]
+		} else {
+			x, k = x[split:], k-split
 		}
 	}
 	slices.Sort(x)
+}
+
+// moveBelow moves the values below a limit to the front, with no branch to mispredict, and counts them.
+func moveBelow(x []float64, limit float64) (n int) {
+	for i, value := range x {
+		x[i], x[n] = x[n], value
+		below := 0
+		if value < limit {
+			below = 1
+		}
+		n += below
+	}
+	return n
 }
 
 // Interval is a confidence interval.

@@ -47,3 +47,18 @@ func SumOfProducts(column []float64, a, b float64) {
 		column[i] = float64(column[i]*a) + float64(column[i]*b)
 	}
 }
+
+// AddReturns adds exits[i] ÷ entries[i] − 1 to totals[i], and 1 to counts[i], wherever the entry is not 0.
+func AddReturns(totals []float64, counts []int32, entries, exits []float64) {
+	counts, entries, exits = counts[:len(totals)], entries[:len(totals)], exits[:len(totals)]
+	done := byFours(len(totals))
+	if done > 0 {
+		addReturns(&totals[0], &counts[0], &entries[0], &exits[0], done)
+	}
+	for i := done; i < len(totals); i++ {
+		if entries[i] != 0 {
+			totals[i] += exits[i]/entries[i] - 1
+			counts[i]++
+		}
+	}
+}

@@ -20,3 +20,6 @@ func extremes(lows, highs *float64, n int, low, high int64) (least, most int64)
 
 //go:noescape
 func sumOfProducts(column *float64, n int, a, b float64)
+
+//go:noescape
+func addReturns(totals *float64, counts *int32, entries, exits *float64, n int)

@@ -74,3 +74,36 @@ four:
 	NEXT(four)
 	VZEROUPPER
 	RET
+
+// func addReturns(totals *float64, counts *int32, entries, exits *float64, n int)
+TEXT ·addReturns(SB), NOSPLIT, $0-40
+	MOVQ         totals+0(FP), DI
+	MOVQ         counts+8(FP), BX
+	MOVQ         entries+16(FP), SI
+	MOVQ         exits+24(FP), DX
+	MOVQ         n+32(FP), CX
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X4
+	VBROADCASTSD X4, Y4                  // 1
+	VXORPD       Y5, Y5, Y5
+	XORQ         AX, AX
+
+four:
+	VMOVUPD   (SI)(AX*8), Y0
+	VMOVUPD   (DX)(AX*8), Y1
+	VMOVUPD   (DI)(AX*8), Y3
+	VCMPPD    $4, Y5, Y0, Y2 // all ones, or −1, where there is an entry
+	VDIVPD    Y0, Y1, Y1
+	VSUBPD    Y4, Y1, Y1
+	VADDPD    Y1, Y3, Y1
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVUPD   Y1, (DI)(AX*8)
+
+	VEXTRACTF128 $1, Y2, X0
+	VPACKSSDW    X0, X2, X2
+	VMOVDQU      (BX)(AX*4), X0
+	VPSUBD       X2, X0, X0
+	VMOVDQU      X0, (BX)(AX*4)
+	NEXT(four)
+	VZEROUPPER
+	RET

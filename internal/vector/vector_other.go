@@ -11,3 +11,5 @@ func multiply(_, _, _ *float64, _ int) {}
 func extremes(_, _ *float64, _ int, low, high int64) (least, most int64) { return low, high }
 
 func sumOfProducts(_ *float64, _ int, _, _ float64) {}
+
+func addReturns(_ *float64, _ *int32, _, _ *float64, _ int) {}

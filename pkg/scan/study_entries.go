@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/chanlun-go/chanlun/internal/vector"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
@@ -41,10 +42,9 @@ func (o *observed) enter(c backtest.Config, asked *clerk) (err error) {
 	}
 	n, terms := o.Len(), asked.terms
 	o.entries = entries{wait + 1, slices.Grow(o.prices[:0], n)[:n], o.odd[:0]}
-	o.closes = append(o.closes[:0], o.Close...)
-	for bar, factor := range o.Factor {
-		o.closes[bar] *= factor
-	}
+	o.closes = slices.Grow(o.closes[:0], n)[:n]
+	o.adjust(o.closes, o.Close, 0)
+	o.adjust(o.prices, o.Open, min(o.delay, n))
 	// A share may be under special treatment unknown to the data, so half of that limit is the most that is safe.
 	tick, calm, bought := terms.Tick().Float64(), min(terms.NarrowestLimit(true), 0.05)/2, false
 	purchase := backtest.NewSignal(o.Series, 0, backtest.Buy) // what forbids one lies in its time
@@ -52,7 +52,7 @@ func (o *observed) enter(c backtest.Config, asked *clerk) (err error) {
 		o.Suspended == nil && o.LimitUp == nil && o.PreSettle == nil && o.PreClose == nil
 	for bar := 0; bar < n; bar++ {
 		if isPlain && bought {
-			bar = o.enterCalmDays(bar, tick, calm)
+			bar = o.passPlainDays(bar, tick, calm)
 		}
 		why, due := terms.Forbids(purchase, o.Time[bar]), bar+o.delay
 		var fills [2]entryFill
@@ -85,23 +85,35 @@ func (o *observed) enter(c backtest.Config, asked *clerk) (err error) {
 	return nil
 }
 
-// enterCalmDays finds the entries from a bar on for as long as they are due at an open near the last close, as
-// most are. It returns the first bar that it leaves.
-func (o *observed) enterCalmDays(bar int, tick, calm float64) int {
-	opens, factors, delay := o.Open, o.Factor, o.delay
-	closes, volumes, prices := o.closes[:len(opens)], o.Volume[:len(opens)], o.prices
-	for due := bar + delay; due < len(opens); due++ {
-		factor := 1.0
-		if factors != nil {
-			factor = factors[due]
-		}
-		open, last := opens[due]*factor, closes[due-1]
-		if !(volumes[due] > 0 && math.Abs(open-last)+tick*factor < 0.99*calm*last) {
-			return due - delay
-		}
-		prices[due-delay] = open
+// adjust fills the start of dst with the adjusted prices of a column, from a bar on.
+func (o *observed) adjust(dst, column []float64, from int) {
+	if o.Factor == nil {
+		copy(dst, column[from:])
+	} else {
+		vector.Multiply(dst[:len(column)-from], column[from:], o.Factor[from:])
 	}
-	return max(bar, len(opens)-delay)
+}
+
+// passPlainDays passes over the entries from a bar on that are sure to fill at their open, as most do: it lies near
+// the last close, or the day traded on both sides of it. It returns the first bar that is left.
+func (o *observed) passPlainDays(bar int, tick, calm float64) int {
+	for due := bar + o.delay; due < o.Len(); due, bar = due+1, bar+1 {
+		n := insideOpens(o.Open[due:], o.High[due:], o.Low[due:], o.Volume[due:], o.prices[bar:], o.closes[due-1:], tick, 0.99*calm)
+		return bar + n
+	}
+	return bar
+}
+
+//go:noinline
+func insideOpens(opens, highs, lows, volumes, adjusted, before []float64, tick, calm float64) int {
+	highs, lows, volumes, adjusted, before = highs[:len(opens)], lows[:len(opens)], volumes[:len(opens)], adjusted[:len(opens)], before[:len(opens)]
+	for i, open := range opens {
+		up := math.Abs(adjusted[i]-before[i])*open+tick*adjusted[i] < calm*before[i]*open
+		if count(volumes[i] > 0)&(count(up)|count(highs[i]-open > tick/2)&count(open-lows[i] > tick/2)) == 0 {
+			return i
+		}
+	}
+	return len(opens)
 }
 
 // mayRefuse reports whether a bar is shut, or may open at the limit on one side. No limit is

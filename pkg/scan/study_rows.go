@@ -29,7 +29,7 @@ func (t *tally) baseline(side, h int) (b baseline) {
 			b.noise.Add(place, s.count, s.total-float64(s.count)*own.mean())
 		}
 	}
-	for _, c := range t.cohorts {
+	for _, c := range t.placed {
 		usual := own
 		if !t.isAlone() {
 			usual = members[c.place]
@@ -127,7 +127,7 @@ func (t *tally) measure(row *StudyRow, parts []followed, group, h int, base base
 			}
 			returns = append(returns, x)
 			excess.add(x - base.usual[out.cohort])
-			byPlace[t.cohorts[out.cohort].place].add(x - base.usual[out.cohort])
+			byPlace[t.placed[out.cohort].place].add(x - base.usual[out.cohort])
 			high.add(float64(v.high))
 			low.add(float64(v.low))
 			wins, settled, withdrawn = wins+count(x*sign > flat), settled+count(out.settled), withdrawn+count(out.withdrawn)

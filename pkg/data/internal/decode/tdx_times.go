@@ -2,7 +2,8 @@ package decode
 
 import (
 	"encoding/binary"
-	"sync"
+	"sync/atomic"
+	"unsafe"
 
 	"github.com/chanlun-go/chanlun/internal/literal"
 	"github.com/chanlun-go/chanlun/internal/zone"
@@ -54,33 +55,39 @@ func TDXDays(first, last []byte) (from, to int32) {
 	return int32(start / zone.Day), int32(end / zone.Day)
 }
 
-// tdxMonth is the day before a month, counted from 1970, and the number of its days.
-type tdxMonth struct{ eve, days int32 }
-
-// tdxMonths is indexed by yyyymm, less the first year's. What is no month has no days.
-var tdxMonths = sync.OnceValue(func() *[tdxYears * 100]tdxMonth {
-	months := new([tdxYears * 100]tdxMonth)
-	for year := range int64(tdxYears) {
-		for month := int64(1); month <= 12; month++ {
-			first, _ := literal.CivilDay(tdxFirstYear+year, month, 1)
-			next, _ := literal.CivilDay(tdxFirstYear+year+month/12, month%12+1, 1)
-			months[year*100+month] = tdxMonth{int32(first - 1), int32(next - first)}
-		}
-	}
-	return months
-})
+// tdxDays remembers the day that a daily record's word stands for, less the first year's word, or has 0. Only the
+// pages of the years that are met take any memory.
+var tdxDays [tdxYears * 10000]atomic.Int32
 
 // tdxDates is [tdxTime] for daily records. It returns how many have a time, up to the first that has none.
 func tdxDates(times []int64, records []byte) int {
-	months := tdxMonths()
-	for i := range times {
-		word := binary.LittleEndian.Uint32(records[i*tdxRecordSize:][:4]) - tdxFirstYear*10000
-		month := word / 100
-		day := word - month*100
-		if month >= uint32(len(months)) || day-1 >= uint32(months[month].days) {
+	for i := 0; ; i++ {
+		if i += knownDates(times[i:], records[i*tdxRecordSize:]); i == len(times) {
 			return i
 		}
-		times[i] = int64(months[month].eve+int32(day)) * zone.Day
+		record := records[i*tdxRecordSize:]
+		ms, ok := tdxTime(record, true)
+		if times[i] = ms; !ok {
+			return i
+		}
+		tdxDays[binary.LittleEndian.Uint32(record)-tdxFirstYear*10000].Store(int32(ms / zone.Day))
+	}
+}
+
+// knownDates is tdxDates up to the first date that has not been met before.
+//
+//go:noinline
+func knownDates(times []int64, records []byte) int {
+	whole := unsafe.Slice((*[tdxRecordSize]byte)(unsafe.Pointer(unsafe.SliceData(records))), len(records)/tdxRecordSize)[:len(times)]
+	for i := range times {
+		word := binary.LittleEndian.Uint32(whole[i][:]) - tdxFirstYear*10000
+		if word >= uint32(len(tdxDays)) {
+			return i
+		}
+		day := tdxDays[word].Load()
+		if times[i] = int64(day) * zone.Day; day == 0 {
+			return i
+		}
 	}
 	return len(times)
 }
