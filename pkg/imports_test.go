@@ -20,7 +20,7 @@ const module = "github.com/chanlun-go/chanlun/"
 // layers is the tree of ARCHITECTURE.md. A package imports only those on earlier lines, so nothing
 // under internal/ imports pkg/, and the engine knows no file.
 var layers = []string{
-	"specs pkg/report/internal/html/bundle internal/msg internal/zone internal/indicator internal/browsertest",
+	"specs pkg/report/internal/html/bundle internal/msg internal/zone internal/vector internal/indicator internal/browsertest",
 	"internal/setting internal/snapshot internal/store internal/database internal/document",
 	"internal/literal",
 	"internal/tabular internal/work internal/testutil",

@@ -29,15 +29,36 @@ func NewCosines(periods, overlap int) *Cosines {
 	return &Cosines{periods, make([]float64, waves+1), make([]float64, 2*waves+1)}
 }
 
-// Add enters a period's terms: how many there are, and the sum of their distances from the mean of all.
-func (c *Cosines) Add(period, terms int, residual float64) {
-	step := math.Cos(math.Pi * (float64(period) + 0.5) / float64(c.periods))
-	wave, before := 1.0, step
-	for j := range c.terms {
-		if c.terms[j] += float64(terms) * wave; j < len(c.residuals) {
-			c.residuals[j] += residual * wave
+// Add enters each period's terms: how many there are, and the sum of their distances from the mean of all.
+func (c *Cosines) Add(of func(period int) (terms int, residual float64)) {
+	// Each wave waits for the one before, so two periods are taken at a time.
+	var first wave
+	for period := range c.periods {
+		terms, residual := of(period)
+		if terms == 0 {
+			continue
 		}
-		wave, before = 2*step*wave-before, wave
+		w := wave{math.Cos(math.Pi * (float64(period) + 0.5) / float64(c.periods)), float64(terms), residual}
+		if first.terms == 0 {
+			first = w
+		} else {
+			c.addTwo(first, w)
+			first = wave{}
+		}
+	}
+	c.addTwo(first, wave{})
+}
+
+// wave is one period's terms, with the height of the slowest wave there.
+type wave struct{ step, terms, residual float64 }
+
+func (c *Cosines) addTwo(a, b wave) {
+	atA, beforeA, atB, beforeB, terms, residuals := 1.0, a.step, 1.0, b.step, c.terms, c.residuals
+	for j := range terms {
+		if terms[j] = terms[j] + a.terms*atA + b.terms*atB; j < len(residuals) {
+			residuals[j] = residuals[j] + a.residual*atA + b.residual*atB
+		}
+		atA, beforeA, atB, beforeB = 2*a.step*atA-beforeA, atA, 2*b.step*atB-beforeB, atB
 	}
 }
 

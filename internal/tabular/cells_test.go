@@ -10,8 +10,8 @@ func TestPlainLinesSplitAsAnyOther(t *testing.T) {
 	pieces, plain := []string{",", ",", ",", "12", "3.5", "a", "-", ";", "\t", " ", `"`, "'", "=", "\u200b", "元"}, 0
 	for range 5000 {
 		var line []byte
-		for range rng.IntN(6) {
-			line = append(line, pieces[rng.IntN(len(pieces))]...)
+		for n := rng.IntN(1 << rng.IntN(8)); n > 0; n-- { // a long line has few odd pieces, or it would never be plain
+			line = append(line, pieces[rng.IntN(8+rng.IntN(len(pieces)-7)/n)]...)
 		}
 		separator := Separators[rng.IntN(len(Separators))]
 		cells, closed := Split(nil, line, separator)
@@ -19,10 +19,10 @@ func TestPlainLinesSplitAsAnyOther(t *testing.T) {
 		for _, cell := range cells {
 			want = append(want, string(cell))
 		}
-		if g.addPlain(1, string(line), newByteKinds(separator), len(want)+1) {
+		if g.addPlain(1, string(line), separator, len(want)+1) {
 			t.Fatalf("%q at %q passed for a row with one more cell", line, separator)
 		}
-		if !g.addPlain(1, string(line), newByteKinds(separator), len(want)) {
+		if !g.addPlain(1, string(line), separator, len(want)) {
 			g.add(1, want)
 		} else if plain++; !closed {
 			t.Fatalf("%q passed for plain", line)

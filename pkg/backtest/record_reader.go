@@ -18,7 +18,8 @@ type reader struct {
 	recording Recording
 	strategy  Strategy
 	plan      Plan
-	everyBar  bool // no bar can be skipped
+	everyBar  bool  // no bar can be skipped
+	askFrom   int32 // see [TraceLastBar]
 	past      Past
 	earlier   *data.Earlier
 	atr       int // the trigger level's column for Signal.ATR, or 0
@@ -38,6 +39,7 @@ func newReader(info data.Info, periods []data.Period, rec Recording, st Strategy
 	r := spareReaders.Get().(*reader)
 	spare := r.past.levels
 	*r = reader{earlier: info.Earlier, recording: rec, strategy: st, plan: plan, everyBar: !plan.Quiet, picked: r.picked}
+	r.askFrom, r.recording.askFrom = rec.askFrom, 0 // its inputs are recorded under it too, on every bar
 	r.past.location = cmp.Or(info.Location, time.UTC)
 	var wanted kindSet
 	for _, kind := range plan.Kinds {
@@ -194,7 +196,7 @@ func (r *reader) decideUntil(from, to int32, dst []Signal) []Signal {
 		for i := range p.lines {
 			p.lines[i].keep(p)
 		}
-		if bar >= r.recording.askFrom {
+		if bar >= r.askFrom {
 			dst = r.act(r.strategy.OnBar(p), dst)
 		}
 		for _, v := range p.levels {

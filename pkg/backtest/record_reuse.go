@@ -36,14 +36,13 @@ func spareView(released []*View, index int) *View {
 	return v
 }
 
-// Release lets a later trace take the memory of h, none of whose lists may be used afterwards. It is optional.
+// Release lets a later trace take the memory of h. Neither h nor its lists may be used afterwards. It is optional.
 func (h *History) Release() {
-	spare := &History{Signals: h.Signals[:0], Lives: h.Lives[:0]}
-	for level := range structure.MaxLevels {
+	*h = History{Signals: h.Signals[:0], Lives: h.Lives[:0], places: h.places}
+	for level := range h.places {
 		for side, places := range h.places[level] {
-			spare.places[level][side] = places[:0]
+			h.places[level][side] = places[:0]
 		}
 	}
-	*h = History{}
-	spareHistories.Put(spare)
+	spareHistories.Put(h)
 }

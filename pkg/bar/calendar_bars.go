@@ -52,11 +52,11 @@ func (i *Info) day(t int64) int64 {
 
 // TradingDay returns the trading day (交易日) of the bar stamped t, in days from 1970-01-01. A night
 // bar belongs to the next trading day.
-func (i Info) TradingDay(t int64) int32 { return int32(i.day(t)) }
+func (i *Info) TradingDay(t int64) int32 { return int32(i.day(t)) }
 
 // TimeSlot returns the same number for bars at the same time of day on the market's clock: the
 // milliseconds from midnight to the stamp t. It is 0 for daily and longer bars.
-func (i Info) TimeSlot(t int64) int32 {
+func (i *Info) TimeSlot(t int64) int32 {
 	if !i.Period.Intraday() {
 		return 0
 	}
@@ -66,7 +66,7 @@ func (i Info) TimeSlot(t int64) int32 {
 }
 
 // Opens returns the instant at which the bar stamped t begins.
-func (i Info) Opens(t int64) int64 {
+func (i *Info) Opens(t int64) int64 {
 	if i.Period.Intraday() && i.Label == LabelOpen {
 		return t
 	}
@@ -84,7 +84,7 @@ func (i Info) Opens(t int64) int64 {
 }
 
 // Closes returns the instant at which the bar stamped t ends, and so becomes known.
-func (i Info) Closes(t int64) int64 {
+func (i *Info) Closes(t int64) int64 {
 	if i.Period.Intraday() && i.Label != LabelOpen {
 		return t
 	}
@@ -106,7 +106,7 @@ func (c *Calendar) breaksCut(p Period) bool { return c.scheduled && c.grain%int6
 
 // Next returns the stamp of the bar that is due after the one stamped t; [Info.Closes] of that says
 // when it is due. Without a list of holidays it may fall on one.
-func (i Info) Next(t int64) int64 {
+func (i *Info) Next(t int64) int64 {
 	c, z := i.clock()
 	if !i.Period.Intraday() {
 		_, last := c.daysAround(i.day(t), i.Period.stride())

@@ -84,10 +84,29 @@ func readActions(name string, content []byte) (*actionFile, error) {
 		}
 		t.BySymbol[symbol] = oneADay(actions)
 	}
-	if slices.Sort(t.days); len(t.BySymbol) >= wholeMarket {
+	if sortDays(t.days); len(t.BySymbol) >= wholeMarket {
 		t.Actions = t.covering()
 	}
 	return t, nil
+}
+
+// sortDays sorts by counting where that is quicker, as it is for a market's table, which has each day many times.
+func sortDays(days []int32) {
+	if len(days) == 0 || int(slices.Max(days)-slices.Min(days)) > len(days) {
+		slices.Sort(days)
+		return
+	}
+	first := slices.Min(days)
+	counts := make([]int32, slices.Max(days)-first+1)
+	for _, day := range days {
+		counts[day-first]++
+	}
+	days = days[:0]
+	for offset, count := range counts {
+		for range count {
+			days = append(days, first+int32(offset))
+		}
+	}
 }
 
 func (t *actionFile) add(row tabular.Row) error {

@@ -76,7 +76,7 @@ func describe(t *decode.Table, o Options) (info Info, err error) {
 
 func (c *cleaner) clean() error {
 	c.reportProblems()
-	if c.rising = isRising(c.table.Time); !c.rising {
+	if c.rising = c.table.Dates || isRising(c.table.Time); !c.rising {
 		c.dropTimeless()
 	}
 	c.dropUnclosed()

@@ -106,7 +106,7 @@ func (c *cleaner) toInstants() {
 		}
 	}
 	if t.Wall && s.Location != time.UTC {
-		c.dated = readClock(z, t.Time, sorted, last)
+		c.dated = readClock(z, t, sorted, last)
 	}
 	if byTradingDay {
 		s.Calendar.FromTradingDates(t.Time, s.Location)
@@ -143,19 +143,20 @@ func readOwnClock(t *decode.Table, last int64) (dated bool) {
 		return false
 	}
 	t.Wall = false
-	return readClock(zone.Of(t.Zone), t.Time, false, last)
+	return readClock(zone.Of(t.Zone), t, false, last)
 }
 
 // readClock turns wall times into instants, which come after last. sorted says that they are known to be
 // in order. It reports true only if all are midnights.
-func readClock(z *zone.Table, times []int64, sorted bool, last int64) (dated bool) {
+func readClock(z *zone.Table, t *decode.Table, sorted bool, last int64) (dated bool) {
+	times := t.Time
 	if len(times) > 0 && (sorted || slices.IsSorted(times)) && times[0] != decode.NoTime {
 		if offset, steady := z.Steady(times[0]-zone.Day, times[len(times)-1]+2*zone.Day); steady {
-			var clocks int64
-			for i, wall := range times {
-				times[i], clocks = wall-offset, clocks|wall%zone.Day
+			dated = t.Dates || !slices.ContainsFunc(times, func(wall int64) bool { return wall%zone.Day != 0 })
+			for i := range times {
+				times[i] -= offset
 			}
-			return clocks == 0
+			return dated
 		}
 	}
 	for i, wall := range times {

@@ -1,7 +1,9 @@
 package scan
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -166,6 +168,36 @@ func TestAScanSeesWhatABacktestSaw(t *testing.T) {
 	}
 	if compared < 10 {
 		t.Errorf("only %d signals", compared)
+	}
+}
+
+// With Since, every bar's signals are recorded. Without it they are only if the last bar's need them.
+func TestTheLastBarAloneGivesWhatTheWholeHistoryDoes(t *testing.T) {
+	var market []*data.Series
+	for seed := range uint64(150) {
+		bars, err := data.Synth(data.SynthOptions{Bars: 400, Seed: seed, Symbol: fmt.Sprint("walk", seed)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		market = append(market, bars)
+	}
+	for _, sets := range [][]string{
+		{"strategy.enter_long=buy", "strategy.exit_long=sell", "strategy.rank=ma(close * volume, 20)"},
+		{"strategy.confirm=stroke"},
+		{"levels=[1d, 1w]", `strategy.enter_long=level("1w").bottom or bottom and stroke.low[2] < close`},
+		{"strategy.enter_long=bottom or across.rank(close / close[5]) > 0.9 and ema(high - low, 9) > 0"},
+	} {
+		s := specFor(t, "", sets...)
+		got := scanned(t, s, Input{Source: data.Of(market...)})
+		want := scanned(t, s, Input{Source: data.Of(market...), Since: got.Latest.Time})
+		if len(want.Signals) == 0 || len(want.Notices) == 0 {
+			t.Errorf("%v: %d signals and %d notices show too little", sets, len(want.Signals), len(want.Notices))
+		}
+		got.Since = want.Since
+		a, _ := json.Marshal(got)
+		if b, err := json.Marshal(want); err != nil || !bytes.Equal(a, b) {
+			t.Errorf("%v: got %s\nwant %s, %v", sets, a, b, err)
+		}
 	}
 }
 

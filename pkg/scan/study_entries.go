@@ -94,26 +94,24 @@ func (o *observed) adjust(dst, column []float64, from int) {
 	}
 }
 
-// passPlainDays passes over the entries from a bar on that are sure to fill at their open, as most do: it lies near
-// the last close, or the day traded on both sides of it. It returns the first bar that is left.
+// passPlainDays passes over the entries from a bar on that are sure to fill at their open, as most are: the day
+// traded on both sides of it, or it lies near the last close. It returns the first bar that is left.
 func (o *observed) passPlainDays(bar int, tick, calm float64) int {
-	for due := bar + o.delay; due < o.Len(); due, bar = due+1, bar+1 {
-		n := insideOpens(o.Open[due:], o.High[due:], o.Low[due:], o.Volume[due:], o.prices[bar:], o.closes[due-1:], tick, 0.99*calm)
-		return bar + n
+	if bar+o.delay >= o.Len() {
+		return bar
 	}
-	return bar
-}
-
-//go:noinline
-func insideOpens(opens, highs, lows, volumes, adjusted, before []float64, tick, calm float64) int {
-	highs, lows, volumes, adjusted, before = highs[:len(opens)], lows[:len(opens)], volumes[:len(opens)], adjusted[:len(opens)], before[:len(opens)]
+	due := bar + o.delay
+	opens := o.Open[due:]
+	highs, lows, volumes := o.High[due:][:len(opens)], o.Low[due:][:len(opens)], o.Volume[due:][:len(opens)]
+	adjusted, before := o.prices[bar:][:len(opens)], o.closes[due-1:][:len(opens)]
 	for i, open := range opens {
-		up := math.Abs(adjusted[i]-before[i])*open+tick*adjusted[i] < calm*before[i]*open
-		if count(volumes[i] > 0)&(count(up)|count(highs[i]-open > tick/2)&count(open-lows[i] > tick/2)) == 0 {
-			return i
+		// Few opens are far from the close, and many are their day's high or low, so this order is foreseen best.
+		near := math.Abs(adjusted[i]-before[i])*open+tick*adjusted[i] < 0.99*calm*before[i]*open
+		if !(volumes[i] > 0 && (near || highs[i]-open > tick && open-lows[i] > tick)) {
+			return bar + i
 		}
 	}
-	return len(opens)
+	return bar + len(opens)
 }
 
 // mayRefuse reports whether a bar is shut, or may open at the limit on one side. No limit is

@@ -25,9 +25,7 @@ func (t *tally) baseline(side, h int) (b baseline) {
 			own.merge(s)
 		}
 		b.noise = stats.NewCosines(len(t.axis), t.horizons[h])
-		for place, s := range members {
-			b.noise.Add(place, s.count, s.total-float64(s.count)*own.mean())
-		}
+		b.noise.Add(around(members, own.mean()))
 	}
 	for _, c := range t.placed {
 		usual := own
@@ -37,6 +35,14 @@ func (t *tally) baseline(side, h int) (b baseline) {
 		b.usual, b.reaches = append(b.usual, usual.mean()), append(b.reaches, t.horizons[h] <= c.left)
 	}
 	return b
+}
+
+// around gives the count at each place, and the sum of their distances from a mean.
+func around(byPlace []sum, mean float64) func(place int) (int, float64) {
+	return func(place int) (int, float64) {
+		s := byPlace[place]
+		return s.count, s.total - float64(s.count)*mean
+	}
 }
 
 // count is 1 for true, without a branch.
@@ -145,11 +151,7 @@ func (t *tally) measure(row *StudyRow, parts []followed, group, h int, base base
 	}
 	const precision = 1e-7 // of a stored move
 	noise := stats.NewCosines(len(t.axis), row.Horizon)
-	for place, s := range byPlace {
-		if s.count > 0 {
-			noise.Add(place, s.count, s.total-float64(s.count)*row.Excess)
-		}
-	}
+	noise.Add(around(byPlace, row.Excess))
 	if base.noise != nil {
 		noise.Subtract(base.noise)
 	}

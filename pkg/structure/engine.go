@@ -50,6 +50,7 @@ func build(r Rules, o Options) *Engine {
 		t := &e.state.Tiers[OnStroke]
 		t.lazy, t.trace = false, func(j SegmentJudgement) { j.Bar = e.now; o.TraceSegments(j) }
 	}
+	e.state.copyFrom(blankState, tierCount-1)
 	e.Reset()
 	return e
 }
@@ -59,20 +60,24 @@ const plainCandles = 3
 
 // Reset returns the engine to before its first bar, and keeps its memory for the next series.
 func (e *Engine) Reset() {
-	fresh := state{Gauge: gauge{MACD: newMACD(e.rules.Divergence.MACD)}}
-	fresh.Strokes.Rival.Tip = noTip
-	for on := range tierCount {
-		fresh.Tiers[on] = tier{On: on, Turns: window[turn]{-lookBack, blankTurns[:]}}
-		fresh.Watch.Exposed[on] = band{far, far}
-	}
-	e.load(&fresh)
+	e.load(blankState)
+	e.state.Gauge.MACD = newMACD(e.rules.Divergence.MACD)
 }
 
-var blankTurns [lookBack]turn
+// blankState is that of an engine before its first bar, but for the periods of MACD.
+var blankState = func() *state {
+	s := new(state)
+	s.Strokes.Rival.Tip = noTip
+	for on := range tierCount {
+		s.Tiers[on] = tier{On: on, Turns: window[turn]{-lookBack, make([]turn, lookBack)}}
+		s.Watch.Exposed[on] = band{far, far}
+	}
+	return s
+}()
 
 // load makes the engine's state a copy of s.
 func (e *Engine) load(s *state) {
-	e.state.copyFrom(s)
+	e.state.copyFrom(s, e.dialect.top)
 	e.refreshLimits()
 }
 

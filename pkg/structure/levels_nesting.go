@@ -67,7 +67,7 @@ func (point *Event) follow(events []Event) {
 // extreme of a stroke that diverges. unfinished is the outer level's open bar, or nil.
 func (o *Outlook) Holds(inner *Event, unfinished *bar.Bar) bool {
 	point, trial, buy := o.state.Point, o.trial, inner.Kind.IsBuy()
-	trial.state.copyFrom(&o.engine.state)
+	trial.state.copyFrom(&o.engine.state, trial.dialect.top)
 	if unfinished != nil {
 		point.follow(trial.Push(engineBar(*unfinished)))
 	}

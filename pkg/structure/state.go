@@ -13,8 +13,9 @@ type state struct {
 	Watch   watch
 }
 
-// copyFrom makes s equal to o and independent of it, reusing the memory that s has.
-func (s *state) copyFrom(o *state) {
+// copyFrom makes s equal to o and independent of it, reusing the memory that s has. It leaves the tiers above top,
+// which an engine never writes.
+func (s *state) copyFrom(o *state, top Tier) {
 	loose, guards, expanded := s.Strokes.Loose, s.Watch.Guards, s.Watch.expanded
 	s.Bars, s.IDs, s.Gauge, s.Candle, s.Strokes, s.Watch = o.Bars, o.IDs, o.Gauge, o.Candle, o.Strokes, o.Watch
 	loose = append(loose[:0], o.Strokes.Loose...)
@@ -23,7 +24,7 @@ func (s *state) copyFrom(o *state) {
 		s.Watch.Guards[i] = append(guards[i][:0], o.Watch.Guards[i]...)
 	}
 	s.Watch.expanded = expanded[:0]
-	for on := range s.Tiers {
+	for on := range top + 1 {
 		s.Tiers[on].copyFrom(&o.Tiers[on])
 	}
 }

@@ -18,7 +18,7 @@ func (t *Table) Len() int { return len(t.Time) }
 // Select rearranges the table so that its rows are the given ones, in that order. It works a column
 // at a time through one spare, so a large table is never held twice.
 func (t *Table) Select(rows []int32) {
-	t.Lines, t.Extra = t.Lines.of(rows), t.pickExtra(rows)
+	t.Lines, t.Extra, t.Dates = t.Lines.of(rows), t.pickExtra(rows), false
 	t.Time = t.Time[:copy(t.Time, gather(nil, t.Time, rows))]
 	var spare []float64
 	for field, column := range t.Values {

@@ -130,6 +130,7 @@ type Table struct {
 	// Sound says that the format's reader has seen every number to be finite, the prices above zero and within
 	// their bars, and the volumes not negative.
 	Sound        bool
+	Dates        bool // it has seen every time to be a midnight, and later than the one before
 	Extra        []bar.Extra
 	Loan         *Loan    // of the columns, or nil
 	AllHeadings  []string // of the file, whether or not their columns were read

@@ -26,7 +26,7 @@ func readTDX(s source, chunk []byte, daily bool) (*Table, error) {
 	if s.size/tdxRecordSize > maxRows {
 		return nil, errTooManyRows()
 	}
-	t, rows := &Table{Meta: Meta{Label: "close", Adjusted: "none"}, File: s.name, Wall: true, Loan: NewLoan()}, int(s.size/tdxRecordSize)
+	t, rows := &Table{Meta: Meta{Label: "close", Adjusted: "none"}, File: s.name, Wall: true, Dates: daily, Loan: NewLoan()}, int(s.size/tdxRecordSize)
 	t.Time = t.Loan.Times(rows)
 	t.Lines.Add(0, 1)
 	for field := Open; field <= Amount; field++ {
@@ -69,11 +69,7 @@ type tdxColumns [Amount + 1][]float64
 
 func (d *tdxDecoder) add(records []byte) error {
 	from, to := d.rows, d.rows+len(records)/tdxRecordSize
-	times := tdxMinutes
-	if d.daily {
-		times = tdxDates
-	}
-	if n := times(d.Time[from:to], records); from+n < to {
+	if n := d.addTimes(d.Time[from:to], records); from+n < to {
 		return d.ErrorAt(from+n+1, msg.New("%v", errDamaged("TongDaXin", msg.New("the record has no date"))))
 	}
 	var columns tdxColumns
@@ -84,6 +80,16 @@ func (d *tdxDecoder) add(records []byte) error {
 		d.addNumbers(&columns, records)
 	}
 	return nil
+}
+
+// addTimes returns how many records have a time, up to the first that has none.
+func (d *tdxDecoder) addTimes(times []int64, records []byte) int {
+	if !d.daily {
+		return tdxMinutes(times, records)
+	}
+	n, rising := tdxDates(times, records)
+	d.Dates = d.Dates && rising && n > 0 && times[0] > lastOf(d.Time[:d.rows])
+	return n
 }
 
 func startsWithFloat(records []byte) bool {

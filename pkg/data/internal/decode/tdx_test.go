@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -112,5 +113,37 @@ func TestCentsAreReadAsAnyFloatIs(t *testing.T) {
 	}
 	if quick < 50_000 {
 		t.Errorf("only %d were read as cents", quick)
+	}
+}
+
+func TestDailyRecordsOfEveryCountAreReadToTheLast(t *testing.T) {
+	const amount, volume = 5, 6
+	bars, words := randomTDX(rand.New(rand.NewPCG(5, 6)), true, 2)
+	for rows := 1; rows < 14; rows++ {
+		own, last := slices.Clone(words[:8*rows]), rows-1
+		own[8*last+amount], own[8*last+volume] = math.Float32bits(float32(bars[last].prices[Close]*4e9)), 4e9
+		v := must(readWords(own)).Values
+		if v[Close][last] != bars[last].prices[Close] || v[Volume][last] != 4e9 || v[Amount][last] != float64(math.Float32frombits(own[8*last+amount])) {
+			t.Errorf("the last of %d has a close of %v, a volume of %v and an amount of %v", rows, v[Close][last], v[Volume][last], v[Amount][last])
+		}
+	}
+}
+
+func TestOnlyRisingDatesAreSaidToBe(t *testing.T) {
+	_, words := randomTDX(rand.New(rand.NewPCG(7, 8)), true, 2)
+	for range 2 { // the second time, every date has been met
+		if !must(readWords(words)).Dates {
+			t.Error("rising dates were not seen to be")
+		}
+	}
+	for _, row := range []int{1, 2047, 2048, 4499} {
+		for _, stamp := range []uint32{words[8*row-8], words[0], 19700101, 19650301} {
+			own := slices.Clone(words)
+			own[8*row] = stamp
+			table := must(readWords(own))
+			if got := time.UnixMilli(table.Time[row]).UTC().Format("20060102"); table.Dates || got != strconv.Itoa(int(stamp)) {
+				t.Errorf("%d in row %d was read as %s; rising: %v", stamp, row, got, table.Dates)
+			}
+		}
 	}
 }

@@ -59,35 +59,46 @@ func TDXDays(first, last []byte) (from, to int32) {
 // pages of the years that are met take any memory.
 var tdxDays [tdxYears * 10000]atomic.Int32
 
-// tdxDates is [tdxTime] for daily records. It returns how many have a time, up to the first that has none.
-func tdxDates(times []int64, records []byte) int {
-	for i := 0; ; i++ {
-		if i += knownDates(times[i:], records[i*tdxRecordSize:]); i == len(times) {
-			return i
+// tdxDates is [tdxTime] for daily records. It returns how many have a time, up to the first that has none, and
+// whether each of those is later than the one before.
+func tdxDates(times []int64, records []byte) (n int, rising bool) {
+	for rising = true; ; n++ {
+		if n += knownDates(times[n:], records[n*tdxRecordSize:], lastOf(times[:n])); n == len(times) {
+			return n, rising
 		}
-		record := records[i*tdxRecordSize:]
+		record := records[n*tdxRecordSize:]
 		ms, ok := tdxTime(record, true)
-		if times[i] = ms; !ok {
-			return i
+		if !ok {
+			return n, rising
 		}
+		times[n], rising = ms, rising && ms > lastOf(times[:n])
 		tdxDays[binary.LittleEndian.Uint32(record)-tdxFirstYear*10000].Store(int32(ms / zone.Day))
 	}
 }
 
-// knownDates is tdxDates up to the first date that has not been met before.
+func lastOf(times []int64) int64 {
+	if len(times) == 0 {
+		return NoTime
+	}
+	return times[len(times)-1]
+}
+
+// knownDates is tdxDates for as long as each date has been met before, and is later than the last.
 //
 //go:noinline
-func knownDates(times []int64, records []byte) int {
+func knownDates(times []int64, records []byte, last int64) int {
 	whole := unsafe.Slice((*[tdxRecordSize]byte)(unsafe.Pointer(unsafe.SliceData(records))), len(records)/tdxRecordSize)[:len(times)]
+	last = max(last, 0)
 	for i := range times {
 		word := binary.LittleEndian.Uint32(whole[i][:]) - tdxFirstYear*10000
 		if word >= uint32(len(tdxDays)) {
 			return i
 		}
-		day := tdxDays[word].Load()
-		if times[i] = int64(day) * zone.Day; day == 0 {
+		ms := int64(tdxDays[word].Load()) * zone.Day
+		if ms <= last {
 			return i
 		}
+		times[i], last = ms, ms
 	}
 	return len(times)
 }
