@@ -93,6 +93,7 @@ func newReaders(info data.Info, rs []Recording, sts []Strategy) (*structure.Leve
 		o.PointsOnly = o.PointsOnly && r.OwnRefs && r.PointsOn == OnStroke && !plans[i].Chart && (r.OnEvents == nil || r.pointsOnly) && r.Structure.UnfinishedBar != "provisional"
 		o.StrokesOnly = o.StrokesOnly && o.PointsOnly && len(plans[i].Kinds) == 0 && r.OnEvents == nil // which only date a Signal's Setup
 	}
+	o.NoBreaks = rs[0].noBreaks
 	levels, err := structure.NewLevels(info, rs[0].Levels, rs[0].Structure, o)
 	if err != nil {
 		return nil, nil, err

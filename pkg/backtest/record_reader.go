@@ -39,7 +39,7 @@ func newReader(info data.Info, periods []data.Period, rec Recording, st Strategy
 	r := spareReaders.Get().(*reader)
 	spare := r.past.levels
 	*r = reader{earlier: info.Earlier, recording: rec, strategy: st, plan: plan, everyBar: !plan.Quiet, picked: r.picked}
-	r.askFrom, r.recording.askFrom = rec.askFrom, 0 // its inputs are recorded under it too, on every bar
+	r.askFrom, r.recording.askFrom, r.recording.noBreaks = rec.askFrom, 0, false // its inputs are recorded in full
 	r.past.location = cmp.Or(info.Location, time.UTC)
 	var wanted kindSet
 	for _, kind := range plan.Kinds {

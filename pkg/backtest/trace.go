@@ -37,6 +37,13 @@ func TracePoints(s *data.Series, r Recording, st Strategy) (*History, error) {
 	return Trace(s, r, st, nil)
 }
 
+// TraceWithoutBreaks is [TracePoints] for a caller that does not ask whether a point broke. It may leave that out of
+// the Lives, the signals, and the events that [View.FiredEvent] gives.
+func TraceWithoutBreaks(s *data.Series, r Recording, st Strategy) (*History, error) {
+	r.noBreaks = true
+	return TracePoints(s, r, st)
+}
+
 // TraceLastBar is [TracePoints] for a caller that needs only the signals of the last bar, and the earlier ones that
 // its notices are about. It may leave out any other, by not asking the strategy, which must therefore keep nothing
 // from one bar to the next.

@@ -91,7 +91,11 @@ func (st *study) observe(drawn *data.Series) (*observed, error) {
 		left := o.Delisted - o.TradingDay(o.Time[gap])
 		return o.Delisted != 0 && left >= 0 && left <= lastDays
 	})
-	history, err := backtest.TracePoints(drawn, setup.Recording, setup.Strategy(drawn))
+	trace := backtest.TraceWithoutBreaks
+	if st.inGo {
+		trace = backtest.TracePoints
+	}
+	history, err := trace(drawn, setup.Recording, setup.Strategy(drawn))
 	if err != nil {
 		return nil, err
 	}

@@ -102,7 +102,9 @@ func (e *Engine) reread(t *tier, from int32) {
 	for n := t.Readings.end(); n < t.Turns.end(); n++ {
 		t.read(t.Readings.resume(n), t.recent(n), n)
 	}
-	e.showAllPivots(t, from)
+	if !e.bare {
+		e.showAllPivots(t, from)
+	}
 }
 
 // showAllPivots announces every pivot that the readings from a turn on may have changed, and their trends.
@@ -190,8 +192,16 @@ func (e *Engine) showTrend(t *tier, trend *trend) {
 
 // settle announces as final whatever rests only on the turns before this one.
 func (e *Engine) settle(t *tier, final int32) {
-	t.Read = final
-	r, rules := t.Readings.at(final-1), &t.rules
+	if t.Read = final; !e.bare {
+		e.settlePivots(t)
+	}
+	if len(t.Points) > 0 && t.Points[0].Turn < final {
+		e.finishPoints(&t.Points, final)
+	}
+}
+
+func (e *Engine) settlePivots(t *tier) {
+	r, rules := t.Readings.at(t.Read-1), &t.rules
 	p := &r.Pivot
 	whole := p.Closed && (!rules.joinZones && !rules.joinRanges || p.First < r.Segment.Start)
 	pivots := p.Number - 1
@@ -209,8 +219,5 @@ func (e *Engine) settle(t *tier, final int32) {
 		} else {
 			e.finish(&t.Trends, before.Number-1)
 		}
-	}
-	if len(t.Points) > 0 && t.Points[0].Turn < final {
-		e.finishPoints(&t.Points, final)
 	}
 }

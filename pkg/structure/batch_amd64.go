@@ -2,7 +2,16 @@
 
 package structure
 
-// mergeBatch is [mergeBatchPlainly], to the last bit, with both sides of each band in one SSE2 register.
+import "golang.org/x/sys/cpu"
+
+func mergeBatch(b *batch, c *candle, total *gauge) (fractals int) {
+	if !cpu.X86.HasAVX {
+		return mergeBatchPlainly(b, c, total)
+	}
+	return mergeBatchInPairs(b, c, total)
+}
+
+// mergeBatchInPairs is [mergeBatchPlainly], to the last bit, with both sides of each band in one register.
 //
 //go:noescape
-func mergeBatch(b *batch, c *candle, total *gauge) (fractals int)
+func mergeBatchInPairs(b *batch, c *candle, total *gauge) (fractals int)

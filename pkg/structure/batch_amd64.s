@@ -14,6 +14,7 @@
 #define TO_EMA  X7  // the weights of AVERAGE
 #define TO_DEA  X8
 #define BAR     X9
+#define FLIP    X14
 #define ZERO    X15
 
 #define RUN     DI
@@ -21,7 +22,7 @@
 #define EXTREME R9
 #define NUMBER  R10
 
-#define SWAP(from, to) PSHUFD $0x4e, from, to
+#define SWAP(from, to) VPSHUFD $0x4e, from, to
 
 #define STORE_RUN \
 	MOVUPD CANDLE, run_candle(RUN)  \
@@ -35,8 +36,8 @@ DATA  flipLow<>+0(SB)/8, $0x8000000000000000
 DATA  flipLow<>+8(SB)/8, $0
 GLOBL flipLow<>(SB), RODATA|NOPTR, $16
 
-// func mergeBatch(b *batch, c *candle, total *gauge) (fractals int)
-TEXT ·mergeBatch(SB), NOSPLIT, $0-32
+// func mergeBatchInPairs(b *batch, c *candle, total *gauge) (fractals int)
+TEXT ·mergeBatchInPairs(SB), NOSPLIT, $0-32
 	MOVQ     c+8(FP), AX
 	MOVUPD   candle_Range(AX), CANDLE
 	MOVUPD   candle_Mark+effort_Force(AX), FORCE
@@ -61,96 +62,100 @@ TEXT ·mergeBatch(SB), NOSPLIT, $0-32
 	UNPCKLPD TO_DEA, TO_DEA
 	MOVUPD   gauge_Total+effort_Force(AX), AREAS
 	XORPD    ZERO, ZERO
+	MOVUPD   flipLow<>(SB), FLIP
 
-	MOVQ b+0(FP), AX
-	MOVQ batch_highs(AX), R11
-	MOVQ batch_lows(AX), R12
-	MOVQ batch_closes(AX), R13
-	MOVQ batch_closes+8(AX), DX
-	MOVL batch_first(AX), NOW
-	LEAQ batch_candles(AX), SI
-	LEAQ batch_runs(AX), RUN
-	SHLQ $3, DX
-	JZ   done
-	XORQ CX, CX // the bar's offset in each column
+	// The columns are indexed by the bar's own number.
+	MOVQ    b+0(FP), AX
+	MOVLQSX batch_first(AX), NOW
+	MOVQ    NOW, CX
+	SHLQ    $3, CX
+	MOVQ    batch_highs(AX), R11
+	MOVQ    batch_lows(AX), R12
+	MOVQ    batch_closes(AX), R13
+	SUBQ    CX, R11
+	SUBQ    CX, R12
+	SUBQ    CX, R13
+	LEAQ    batch_candles(AX), SI
+	LEAQ    batch_runs(AX), RUN
+	MOVQ    batch_closes+8(AX), DX
+	ADDQ    NOW, DX
+	CMPQ    NOW, DX
+	JE      done
 
 	PCALIGN $32
+
+eight:
+	// The next batch is fetched meanwhile.
+	PREFETCHT1 (8*const_batchSize)(R11)(NOW*8)
+	PREFETCHT1 (8*const_batchSize)(R12)(NOW*8)
+	PREFETCHT1 (8*const_batchSize)(R13)(NOW*8)
+	LEAQ       8(NOW), CX
+	CMPQ       CX, DX
+	CMOVQGT    DX, CX
 
 bar:
 	STORE_RUN
 
-	// The next batch is fetched meanwhile.
-	PREFETCHT1 (8*const_batchSize)(R11)(CX*1)
-	PREFETCHT1 (8*const_batchSize)(R12)(CX*1)
-	PREFETCHT1 (8*const_batchSize)(R13)(CX*1)
-
 	// MACD, and its areas.
-	MOVSD    (R13)(CX*1), X10
-	UNPCKLPD X10, X10
-	SUBPD    AVERAGE, X10
-	MULPD    TO_EMA, X10
-	ADDPD    X10, AVERAGE
+	VMOVDDUP (R13)(NOW*8), X10
+	VSUBPD   AVERAGE, X10, X10
+	VMULPD   TO_EMA, X10, X10
+	VADDPD   X10, AVERAGE, AVERAGE
 	SWAP(AVERAGE, X10)
-	SUBPD    AVERAGE, X10 // DIF, facing each way
-	MOVAPD   X10, X11
-	SUBPD    DEA, X11
-	MULPD    TO_DEA, X11
-	ADDPD    X11, DEA
-	SUBPD    DEA, X10
-	ADDPD    X10, X10     // the histogram
-	MAXPD    ZERO, X10
-	ADDPD    X10, AREAS
+	VSUBPD   AVERAGE, X10, X10 // DIF, facing each way
+	VSUBPD   DEA, X10, X11
+	VMULPD   TO_DEA, X11, X11
+	VADDPD   X11, DEA, DEA
+	VSUBPD   DEA, X10, X10
+	VADDPD   X10, X10, X10     // the histogram
+	VMAXPD   ZERO, X10, X10
+	VADDPD   X10, AREAS, AREAS
 
 	// The direction.
-	MOVSD  (R12)(CX*1), BAR
-	MOVHPD (R11)(CX*1), BAR
-	XORPD  flipLow<>(SB), BAR
-	MOVAPD CANDLE, X10
-	CMPPD  BAR, X10, $1    // the bar goes further
-	MOVAPD BAR, X11
-	CMPPD  CANDLE, X11, $1 // the bar falls short
+	VMOVSD  (R12)(NOW*8), BAR
+	VMOVHPD (R11)(NOW*8), BAR, BAR
+	VXORPD  FLIP, BAR, BAR
+	VCMPPD  $1, BAR, CANDLE, X10 // the bar goes further
+	VCMPPD  $1, CANDLE, BAR, X11 // the bar falls short
 	SWAP(X10, X12)
 	SWAP(X11, X13)
-	ANDPD  X11, X12        // it opens a candle toward the other side
-	ANDPD  X10, X13        // it opens one toward this side
-	ANDNPD LEAD, X12
-	ORPD   X13, X12        // the new LEAD
-	XORPD  X12, LEAD       // both set if it completes a fractal
+	VANDPD  X11, X12, X12        // it opens a candle toward the other side
+	VANDPD  X10, X13, X13        // it opens one toward this side
+	VANDNPD LEAD, X12, X11
+	VORPD   X13, X11, X11
+	VXORPD  X11, LEAD, X12       // both set if it completes a fractal
+	VMOVAPD X11, LEAD
 
-	// A fractal starts the next run. Its mask makes REACH a NaN, which MAXPD replaces.
-	MOVQ   LEAD, AX
-	ORPD   LEAD, REACH
-	MAXPD  BAR, REACH
+	// A fractal starts the next run. Its mask makes REACH a NaN, which VMAXPD replaces.
+	VMOVQ  X12, AX
+	VORPD  X12, REACH, REACH
+	VMAXPD BAR, REACH, REACH
 	ANDQ   $run__size, AX // a power of two
 	ADDQ   AX, RUN
-	MOVAPD X12, LEAD
 
-	// Each edge is the lesser of the two, turned into the other on the leading side.
-	MOVAPD BAR, X11
-	XORPD  CANDLE, X11
-	MINPD  BAR, CANDLE
-	ANDPD  LEAD, X11
-	XORPD  X11, CANDLE
-	MOVUPD CANDLE, (SI)(CX*2)
+	// The leading edge is the greater of the two, and the other the lesser.
+	VMAXPD    BAR, CANDLE, X11
+	VMINPD    BAR, CANDLE, CANDLE
+	VBLENDVPD LEAD, X11, CANDLE, CANDLE
+	VMOVUPD   CANDLE, (SI)
 
-	MOVMSKPD X13, AX
-	NEGL     AX
-	ADCL     $0, NUMBER
+	VTESTPD X13, ZERO // carries if no candle opens
+	SBBL    $-1, NUMBER
 
-	// If the leading edge went further, this is the extreme. Areas only grow, so MAXPD takes the newer.
-	ANDPD   LEAD, X10
+	// If the leading edge went further, this is the extreme.
+	VANDPD    LEAD, X10, X10
 	SWAP(X10, X11)
-	ORPD    X11, X10
-	MOVQ    X10, AX
-	ANDPD   AREAS, X10
-	MAXPD   X10, FORCE
-	TESTL   AX, AX
-	CMOVLNE NOW, EXTREME
+	VORPD     X11, X10, X10
+	VBLENDVPD X10, AREAS, FORCE, FORCE
+	VTESTPD   X10, X10
+	CMOVLNE   NOW, EXTREME
 
-	INCL NOW
-	ADDQ $8, CX
-	CMPQ CX, DX
-	JB   bar
+	ADDQ $16, SI
+	INCQ NOW
+	CMPQ NOW, CX
+	JLT  bar
+	CMPQ NOW, DX
+	JLT  eight
 
 done:
 	STORE_RUN

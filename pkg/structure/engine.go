@@ -13,6 +13,7 @@ type Engine struct {
 	plain     bool // those of batch.go and push.go
 	shortCuts bool // that of newest.go
 	brief     bool // only what Options.PointsOnly asks for is drawn
+	bare      bool // and less, under Options.NoBreaks
 
 	// The rest is scratch, which means nothing between calls.
 	now     int32   // the bar being taken in
@@ -40,7 +41,7 @@ func build(r Rules, o Options) *Engine {
 	e.plain = !o.Candles && !d.keepOnePrice && !d.lastExtreme && !d.gapCounts && !d.barsFromCandles && d.clearance == clearMiddle && measured
 	e.shortCuts = !o.StrokesOnly && !d.within
 	if e.brief = o.PointsOnly && e.shortCuts; e.brief { // a pivot within a segment needs the segments
-		d.top = OnStroke
+		d.top, e.bare = OnStroke, o.NoBreaks
 	}
 	for on := range tierCount {
 		t := &e.state.Tiers[on]

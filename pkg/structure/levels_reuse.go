@@ -25,6 +25,6 @@ func spareLevel(released []*level, index int, r Rules, o Options) (*level, error
 }
 
 func (o Options) drawsAs(p Options) bool {
-	return o.StrokesOnly == p.StrokesOnly && o.Ends == p.Ends && o.Candles == p.Candles && o.PointsOnly == p.PointsOnly &&
+	return o.StrokesOnly == p.StrokesOnly && o.Ends == p.Ends && o.Candles == p.Candles && o.PointsOnly == p.PointsOnly && o.NoBreaks == p.NoBreaks &&
 		o.Trace == nil && o.TraceSegments == nil && p.Trace == nil && p.TraceSegments == nil
 }

@@ -72,7 +72,7 @@ func (e *Engine) carryOver(t *tier, list *[]livePoint, from, changed int32, why 
 				e.voidPoint(p, voidReason(p.Turn, changed, why))
 			}
 		} else if !p.Confirmed && p.Turn < t.Turns.end()-1 {
-			if p.Confirmed = true; p.Event.ID != 0 {
+			if p.Confirmed = true; p.Event.ID != 0 && !e.bare {
 				e.state.Watch.guard(&p.Event)
 			}
 		}
@@ -111,8 +111,9 @@ func (e *Engine) formPoint(t *tier, points *[]livePoint, f *finding, last *leg) 
 		event.Ref, event.ZD, event.ZG = t.Pivots.id(f.pivot), f.zone.low(), f.zone.high()
 	}
 	if point.Confirmed {
-		event.Count = 1
-		e.state.Watch.guard(event)
+		if event.Count = 1; !e.bare {
+			e.state.Watch.guard(event)
+		}
 	} else {
 		e.state.Watch.expose(t, &last[1])
 	}

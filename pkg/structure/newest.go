@@ -18,9 +18,11 @@ func (e *Engine) updateNewest(t *tier, recent *recentTurns, n, fixed int32, why 
 
 	readings := t.Readings.resume(n)
 	t.read(readings, recent, n)
-	if p := &readings[1].Pivot; p.Opened == t.ShownShape.Opened && p.Number == t.Pivots.Shown.end() && p.Number > 0 {
+	switch p := &readings[1].Pivot; {
+	case e.bare:
+	case p.Opened == t.ShownShape.Opened && p.Number == t.Pivots.Shown.end() && p.Number > 0:
 		e.showGrowth(t, p)
-	} else {
+	default:
 		e.showAllPivots(t, n)
 	}
 

@@ -8,6 +8,8 @@ type Options struct {
 	// PointsOnly asks only for the points and ends on strokes, their breaks, and strokes as they form. Any other
 	// event may be left out, and the IDs of points, ends and breaks may differ, though not their order.
 	PointsOnly bool `json:",omitzero"`
+	// NoBreaks, with PointsOnly, says that no break is needed either, nor the pivot that a point's Ref names.
+	NoBreaks bool `json:",omitzero"`
 
 	// Trace, if set, is told how each fractal was judged as a stroke end.
 	Trace func(Judgement) `json:"-"`

@@ -224,7 +224,15 @@ func TestPointsOnlyDrawsTheSamePoints(t *testing.T) {
 		whole := newEngine(t, r, Options{Ends: true}).Run(columns(bars), nil)
 		brief := newEngine(t, r, Options{Ends: true, PointsOnly: true}).Run(columns(bars), nil)
 		same(t, "events", asked(brief), asked(whole))
-		spared += len(whole) - len(brief)
+		unbroken := func(events []Event) []Event {
+			for i := range events {
+				events[i].Ref = 0
+			}
+			return slices.DeleteFunc(events, func(e Event) bool { return e.Layer == LayerBreak })
+		}
+		bare := newEngine(t, r, Options{Ends: true, PointsOnly: true, NoBreaks: true}).Run(columns(bars), nil)
+		spared += min(len(whole)-len(brief), len(brief)-len(bare))
+		same(t, "events with no breaks", unbroken(asked(bare)), unbroken(asked(whole)))
 	})
 	if spared == 0 {
 		t.Error("no event was left out")
