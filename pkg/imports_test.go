@@ -42,7 +42,7 @@ var layers = []string{
 	"pkg/verify/sweep",
 	"pkg/report/internal/html",
 	"pkg/report",
-	"cmd/chanlun/internal/inspect",
+	"cmd/chanlun/internal/inspect cmd/chanlun/internal/collector",
 	"cmd/chanlun/internal/cli",
 	"cmd/chanlun",
 }

@@ -41,10 +41,11 @@ func (o *observed) enter(c backtest.Config, asked *clerk) (err error) {
 		}
 	}
 	n, terms := o.Len(), asked.terms
-	o.entries = entries{wait + 1, slices.Grow(o.prices[:0], n)[:n], o.odd[:0]}
-	o.closes = slices.Grow(o.closes[:0], n)[:n]
-	o.adjust(o.closes, o.Close, 0)
-	o.adjust(o.prices, o.Open, min(o.delay, n))
+	o.entries = entries{wait + 1, o.prices, o.odd[:0]}
+	o.adjust(&o.highs, o.High, 0)
+	o.adjust(&o.lows, o.Low, 0)
+	o.adjust(&o.closes, o.Close, 0)
+	o.adjust(&o.prices, o.Open, min(o.delay, n))
 	// A share may be under special treatment unknown to the data, so half of that limit is the most that is safe.
 	tick, calm, bought := terms.Tick().Float64(), min(terms.NarrowestLimit(true), 0.05)/2, false
 	purchase := backtest.NewSignal(o.Series, 0, backtest.Buy) // what forbids one lies in its time
@@ -85,12 +86,12 @@ func (o *observed) enter(c backtest.Config, asked *clerk) (err error) {
 	return nil
 }
 
-// adjust fills the start of dst with the adjusted prices of a column, from a bar on.
-func (o *observed) adjust(dst, column []float64, from int) {
-	if o.Factor == nil {
-		copy(dst, column[from:])
+// adjust gives dst a place for each bar, and fills its start with the adjusted prices of a column from a bar on.
+func (o *observed) adjust(dst *[]float64, column []float64, from int) {
+	if *dst = slices.Grow((*dst)[:0], len(column))[:len(column)]; o.Factor == nil {
+		copy(*dst, column[from:])
 	} else {
-		vector.Multiply(dst[:len(column)-from], column[from:], o.Factor[from:])
+		vector.Multiply((*dst)[:len(column)-from], column[from:], o.Factor[from:])
 	}
 }
 
@@ -165,13 +166,5 @@ func (o *observed) daysBetween(from, to int) (days int32) {
 
 // widen returns a range of adjusted prices that also holds the bars from from up to to.
 func (o *observed) widen(low, high float64, from, to int) (lowest, highest float64) {
-	// Positive floats order as their bits do, and integers compare without a branch.
-	least, most := math.Float64bits(low), math.Float64bits(high)
-	lows := o.Low[from:to]
-	highs := o.High[from:to][:len(lows)]
-	for i := range lows {
-		factor := o.FactorAt(from + i)
-		least, most = min(least, math.Float64bits(lows[i]*factor)), max(most, math.Float64bits(highs[i]*factor))
-	}
-	return math.Float64frombits(least), math.Float64frombits(most)
+	return vector.Extremes(o.lows[from:to], o.highs[from:], low, high)
 }

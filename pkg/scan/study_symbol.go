@@ -43,12 +43,13 @@ type mark struct {
 type observed struct {
 	*data.Series // the traded one
 	entries
-	first  int
-	marks  []mark
-	gaps   []int // see [unknownGaps]
-	label  func(float64) string
-	closes []float64    // adjusted
-	drawn  *data.Series // to be released, or nil
+	first int
+	marks []mark
+	gaps  []int // see [unknownGaps]
+	label func(float64) string
+	drawn *data.Series // to be released, or nil
+
+	highs, lows, closes []float64 // adjusted
 }
 
 var spareObserved = sync.Pool{New: func() any { return new(observed) }}
@@ -58,7 +59,7 @@ func (o *observed) release() {
 	if o.drawn != nil {
 		o.drawn.Release()
 	}
-	*o = observed{marks: o.marks[:0], entries: o.entries, closes: o.closes}
+	*o = observed{marks: o.marks[:0], entries: o.entries, highs: o.highs, lows: o.lows, closes: o.closes}
 	spareObserved.Put(o)
 }
 

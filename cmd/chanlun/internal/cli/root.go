@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/chanlun-go/chanlun/cmd/chanlun/internal/collector" // tunes it
 	"github.com/chanlun-go/chanlun/internal/msg"
 )
 
@@ -43,7 +44,6 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills a command that is slow to stop
 
-	tuneCollector()
 	cobra.EnableCommandSorting = false // help lists commands in the order of a day's work
 	args := os.Args[1:]
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, lang: initialLang(args), typed: args}
