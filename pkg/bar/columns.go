@@ -23,18 +23,21 @@ type Columns struct {
 	// Dividend is set by data.Adjust: the cash that one share held over the last close was paid before this
 	// bar. It is nil when there is none.
 	Dividend []float64
+	// Shares is set by data.Adjust: what that share has become, without any rights taken up. It is 0 on a
+	// bar that is no ex-rights day, and nil when there is none.
+	Shares []float64
 
 	// Extra holds the user's own columns, as far as they were asked for.
 	Extra []Extra
 }
 
 // Bar is one row of [Columns]. Optional numbers are NaN when absent, except Factor, which is 1, and
-// Dividend, which is 0.
+// Dividend and Shares, which are 0.
 type Bar struct {
 	Time                                                     int64
 	Open, High, Low, Close, Volume                           float64
 	Amount, PreClose, AdjFactor, LimitUp, LimitDown, Funding float64
-	PreSettle, Factor, Dividend                              float64
+	PreSettle, Factor, Dividend, Shares                      float64
 	Suspended, ST, Roll                                      bool
 }
 
@@ -57,7 +60,7 @@ func (c *Columns) Bar(i int) Bar {
 		Volume: at(c.Volume, i, 0), Amount: at(c.Amount, i, nan), PreClose: at(c.PreClose, i, nan),
 		AdjFactor: at(c.AdjFactor, i, nan), LimitUp: at(c.LimitUp, i, nan), LimitDown: at(c.LimitDown, i, nan),
 		Funding: at(c.Funding, i, nan), PreSettle: at(c.PreSettle, i, nan), Factor: at(c.Factor, i, 1), Dividend: at(c.Dividend, i, 0),
-		Suspended: at(c.Suspended, i, false), ST: at(c.ST, i, false), Roll: at(c.Roll, i, false),
+		Shares: at(c.Shares, i, 0), Suspended: at(c.Suspended, i, false), ST: at(c.ST, i, false), Roll: at(c.Roll, i, false),
 	}
 }
 

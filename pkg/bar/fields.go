@@ -9,17 +9,17 @@ import (
 
 // This file is the one list of a bar's columns. Files, journals and hashes keep its order.
 
-// The columns as files name them. Numbers also lists Factor and Dividend after these; no file holds them.
+// The columns as files name them. Numbers also lists Factor, Dividend and Shares after these; no file holds them.
 var (
 	NumberNames = [...]string{"open", "high", "low", "close", "volume", "amount", "pre_close", "adj_factor", "limit_up", "limit_down", "funding", "pre_settle"}
 	FlagNames   = [...]string{"suspended", "st", "roll"}
 )
 
-// Numbers returns the columns of [NumberNames], then Factor and Dividend.
-func (c *Columns) Numbers() [len(NumberNames) + 2]*[]float64 {
+// Numbers returns the columns of [NumberNames], then Factor, Dividend and Shares.
+func (c *Columns) Numbers() [len(NumberNames) + 3]*[]float64 {
 	return [...]*[]float64{
 		&c.Open, &c.High, &c.Low, &c.Close, &c.Volume,
-		&c.Amount, &c.PreClose, &c.AdjFactor, &c.LimitUp, &c.LimitDown, &c.Funding, &c.PreSettle, &c.Factor, &c.Dividend,
+		&c.Amount, &c.PreClose, &c.AdjFactor, &c.LimitUp, &c.LimitDown, &c.Funding, &c.PreSettle, &c.Factor, &c.Dividend, &c.Shares,
 	}
 }
 
@@ -85,7 +85,7 @@ func (c *Columns) Hash() string {
 			return appendBits(b, numbers[from:to])
 		})
 	}
-	for k, values := range all {
+	for k, values := range all[:len(all)-1] { // Shares only divides a step that Factor and Dividend already show
 		if *values != nil || k < always {
 			addNumbers(byte(1+k), *values)
 		}

@@ -1,6 +1,7 @@
 package bar
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -22,7 +23,7 @@ func (r *Resampler) All(c *Columns) (out Columns, unfinished bool, leftOut int) 
 func (m *Resampled) carryOver(s *Columns, r *Resampler) {
 	m.AdjFactor, m.Factor = mergeColumn(m, s.AdjFactor, lastOf), mergeColumn(m, s.Factor, lastOf)
 	m.PreClose, m.PreSettle = mergeColumn(m, s.PreClose, firstOf), mergeColumn(m, s.PreSettle, firstOf)
-	m.Dividend = mergeColumn(m, s.Dividend, sumOfKnown)
+	m.Dividend, m.Shares = mergeColumn(m, s.Dividend, sumOfKnown), mergeColumn(m, s.Shares, productOfGiven)
 	m.Funding = m.mergeFunding(s, &r.from, r.to.Period)
 	m.ST, m.Extra = mergeColumn(m, s.ST, lastOf), s.MapExtra(func(values []float64) []float64 { return mergeColumn(m, values, lastOf) })
 	m.Roll = mergeColumn(m, s.Roll, func(run []bool) bool { return slices.Contains(run, true) })
@@ -82,6 +83,16 @@ func mergeColumn[T any](m *Resampled, column []T, merge func(run []T) T) []T {
 func firstOf[T any](run []T) T { return run[0] }
 
 func lastOf[T any](run []T) T { return run[len(run)-1] }
+
+// productOfGiven multiplies the values that are not 0. It is 0 if all are.
+func productOfGiven(run []float64) (product float64) {
+	for _, v := range run {
+		if v != 0 {
+			product = cmp.Or(product, 1) * v
+		}
+	}
+	return product
+}
 
 // sumOfKnown adds the values that are not NaN. It is NaN if all are.
 func sumOfKnown(run []float64) float64 {

@@ -85,16 +85,16 @@ func (a *Adjuster) use(table *Actions) {
 	a.actions, _ = table.of(a.info.Symbol)
 }
 
-// Push takes the next bar as its file holds it, and returns it in raw prices with its Factor and
-// Dividend. After an error the Adjuster is unchanged.
+// Push takes the next bar as its file holds it, and returns it in raw prices with its Factor,
+// Dividend and Shares. After an error the Adjuster is unchanged.
 func (a *Adjuster) Push(b Bar) (Bar, error) {
 	s, day := a.state, int64(a.info.TradingDay(b.Time))
 	step, err := 1.0, error(nil)
-	b.Dividend = 0
+	b.Dividend, b.Shares = 0, 0
 	switch {
 	case a.actions != nil:
 		if s.Started && day > s.Day {
-			step, b.Dividend, err = a.actionStep(day, b.Open)
+			step, b.Dividend, b.Shares, err = a.actionStep(day, b.Open)
 		}
 	case b.AdjFactor > 0 || s.Vendor > 0:
 		step, err = a.vendorStep(&s, &b)
@@ -106,7 +106,7 @@ func (a *Adjuster) Push(b Bar) (Bar, error) {
 	}
 	if step != 1 {
 		if s.Factor, s.Steps = s.Factor*step, s.Steps+1; a.actions == nil {
-			b.Dividend = likelyDividend(s.Close, step, a.tick)
+			b.Shares, b.Dividend = market.LikelyParts(s.Close, s.Close/step, a.tick)
 		}
 	}
 	if !s.isSound() {
@@ -137,19 +137,6 @@ func (a *Adjuster) preCloseStep(s *adjusterState, b *Bar, day int64) float64 {
 // hasWeekday reports whether there is a weekday from one day up to another.
 func hasWeekday(from, to int64) bool {
 	return to-from > 2 || from < to && (zone.Weekday(from)%6 != 0 || zone.Weekday(to-1)%6 != 0)
-}
-
-// likelyDividend returns the cash in a step whose parts are not known. Free shares are given by the
-// ten, and a remainder beyond any usual yield is a rights issue.
-func likelyDividend(last, step, tick float64) float64 {
-	const highestYield = 0.08
-	reference := last / step
-	shares := math.Floor(10*(last/(reference-tick/2)+1e-9)) / 10 // that one becomes
-	cash := last - reference*shares
-	if step < 1 || cash < tick*shares/2+last*1e-9 || cash > highestYield*last {
-		return 0
-	}
-	return math.Round(cash*1e4) / 1e4
 }
 
 // trustsPreClose reports whether a PreClose below the last close means an ex-rights day. In futures
@@ -369,6 +356,13 @@ func (a *Adjuster) run(in, out *Series, source string) error {
 				clear(out.Dividend)
 			}
 			out.Dividend[i] = b.Dividend
+		}
+		if b.Shares > 0 {
+			if out.Shares == nil {
+				out.Shares = in.loan.Numbers(in.Len())
+				clear(out.Shares)
+			}
+			out.Shares[i] = b.Shares
 		}
 		if undo {
 			out.SetPrices(i, &b)

@@ -9,9 +9,9 @@ import (
 	"github.com/chanlun-go/chanlun/internal/setting"
 )
 
-// actionStep returns the growth in Factor from the actions after the last bar, up to day, and the cash
-// that they paid on a share.
-func (a *Adjuster) actionStep(day int64, open float64) (step, dividend float64, err error) {
+// actionStep returns the growth in Factor from the actions after the last bar, up to day, the cash
+// that they paid on a share, and the shares that it became, or 0 if nothing happened.
+func (a *Adjuster) actionStep(day int64, open float64) (step, dividend, shares float64, err error) {
 	last := a.state.Close
 	reference, shares := last, 1.0
 	for _, act := range a.coming() {
@@ -21,9 +21,9 @@ func (a *Adjuster) actionStep(day int64, open float64) (step, dividend float64, 
 		dividend, shares = dividend+float64(act.Dividend*shares), shares*(1+act.Bonus)
 		reference = (reference - act.Dividend + float64(act.RightsPrice*act.Rights)) / (1 + act.Bonus + act.Rights)
 		if reference <= 0 && a.refute(day) {
-			return 1, 0, nil
+			return 1, 0, 0, nil
 		} else if reference <= 0 {
-			return 0, 0, setting.Invalid("data.actions", "the dividend of %v on %s is not less than the price of %v; give amounts per share, and unadjusted prices",
+			return 0, 0, 0, setting.Invalid("data.actions", "the dividend of %v on %s is not less than the price of %v; give amounts per share, and unadjusted prices",
 				act.Dividend, formatDay(int64(act.Day)), last)
 		}
 		if a.info.Calendar.IsAShare() { // the exchange rounds half up to the tick
@@ -36,12 +36,15 @@ func (a *Adjuster) actionStep(day int64, open float64) (step, dividend float64, 
 	contradicted, nextDay := open > highest && last > highest, !hasWeekday(a.state.Day+1, day)
 	// In a restructuring the new shares go to creditors, and the stock resumes near its old price.
 	if contradicted && (nextDay || open*open > last*reference) && a.refute(day) {
-		return 1, 0, nil
+		return 1, 0, 0, nil
 	} else if contradicted && nextDay {
-		return 0, 0, setting.Invalid("data.actions", "%s opens at %v on %s, far above the %.2f that the actions imply; check the dates, that amounts are per share, and that the prices are unadjusted",
+		return 0, 0, 0, setting.Invalid("data.actions", "%s opens at %v on %s, far above the %.2f that the actions imply; check the dates, that amounts are per share, and that the prices are unadjusted",
 			a.info.Symbol, open, formatDay(day), reference)
 	}
-	return step, math.Round(dividend*1e8) / 1e8, nil
+	if step == 1 && dividend == 0 && shares == 1 {
+		shares = 0
+	}
+	return step, math.Round(dividend*1e8) / 1e8, shares, nil
 }
 
 // coming returns the actions after the last bar.

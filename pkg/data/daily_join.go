@@ -237,6 +237,12 @@ func (j *junction) borrowFactor() {
 				}
 				j.Dividend[start.Bar] += cash
 			}
+			if shares := at(d.Shares, row+1, 0); shares > 0 {
+				if j.Shares == nil {
+					j.Shares = make([]float64, j.Len())
+				}
+				j.Shares[start.Bar] = cmp.Or(j.Shares[start.Bar], 1) * shares
+			}
 		}
 		for i := start.Bar; i < starts[k+1].Bar; i++ {
 			j.Factor[i] = d.Factor[row] / first
