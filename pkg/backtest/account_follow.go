@@ -8,6 +8,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/pkg/data"
+	"github.com/chanlun-go/chanlun/pkg/market"
 )
 
 // This file takes an Account through whole feeds, as Run does, but one stamp at a time and from wherever
@@ -25,9 +26,9 @@ type course struct {
 // what an account with the same settings saved on earlier bars of these feeds.
 //
 // Those bars may have been corrected since, and what was traded on them stands. If a symbol's Factor on
-// its latest bar is no longer the saved one, the difference is an ex-rights step on its next bar. A feed
-// needs no signal from before the saved stamp, unless its symbol is held or ordered. After an error the
-// account must not be used.
+// its latest bar is no longer the saved one, the difference is an ex-rights step on its next bar, unless
+// [Account.Amend] settles it first. A feed needs no signal from before the saved stamp, unless its symbol is
+// held or ordered. After an error the account must not be used.
 func (a *Account) Follow(saved []byte, feeds ...Feed) error {
 	e, c := a.engine, &course{runner: runner{engine: a.engine, schedule: schedule{cuesAll: true}}}
 	if err := c.take(feeds); err != nil {
@@ -124,6 +125,10 @@ func signalsOn(signals []Signal, bar int) []Signal {
 func (b *book) resume(i int) {
 	was, started := b.Now, b.Bar >= 0
 	if b.seek(i); started && b.Previous.Factor != was.Factor {
+		if b.Now.Shares != 0 { // it covers only the bar's own part of the step
+			missed, _ := market.LikelyParts(was.Close, was.Close*was.Factor/b.Previous.Factor, b.tick)
+			b.Now.Shares, b.Now.Dividend = b.Now.Shares*missed, b.Now.Dividend*missed
+		}
 		b.Previous.Close, b.Previous.Factor = was.Close, was.Factor
 	}
 }
@@ -153,7 +158,7 @@ func (b *book) realign(stamp int64) {
 	b.Bar = max(0, number(stamp))
 	b.unscanned = b.Bar + 1
 	if bar := s.Bar(b.Bar); bar.Time == b.Now.Time { // these are not saved
-		b.Now.Amount, b.Now.PreClose, b.Now.Dividend = bar.Amount, bar.PreClose, bar.Dividend
+		b.Now.Amount, b.Now.PreClose, b.Now.Dividend, b.Now.Shares = bar.Amount, bar.PreClose, bar.Dividend, bar.Shares
 	}
 }
 

@@ -20,10 +20,7 @@ type Prospect struct {
 
 	Signal       Signal  // on which the holding was entered
 	Stop, Target float64 // of the holding
-	// Unbought is what ex-rights days have added to a long holding. A real account has only the bonus
-	// shares among them: it got its dividends in cash.
-	Unbought exact.Decimal
-	Orders   []Intent
+	Orders       []Intent
 }
 
 // Intent is an order that is not final. Its Price is the next bar's, and its quantities are today's.
@@ -58,10 +55,6 @@ func (a *Account) Prospect(symbol string, announced []data.Action) (p Prospect) 
 		e.mark()
 		stop, _ := e.nearestStop(b)
 		p.Signal, p.Stop, p.Target = h.Signal, quote(stop, StopOrder, h.isShort()).Float64(), quote(h.Target, LimitOrder, h.isShort()).Float64()
-		added := h.Quantity.Sub(h.Entered).Add(exact.FromFloat(h.Exited))
-		if !h.isShort() && added.Float64() > 1e-12*h.Exited { // Exited is a sum of floats
-			p.Unbought = added
-		}
 	}
 	entry := p.Signal
 	for i := range b.Tickets {

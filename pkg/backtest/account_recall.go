@@ -58,15 +58,7 @@ func (e *engine) recallTransfers(b *book, transfers []Transfer) {
 		case Roll:
 			_, t.Slippage = e.rollCosts(b) // which the record lacks
 		case ExRights:
-			change := h.signed(t.Quantity)
-			if b.Standing.Standing {
-				change = exact.FromFloat(h.Quantity.Float64() * ratio * (1 + 1e-12)).Floor(exact.Min(b.Step, one)).Sub(h.Quantity)
-				b.Standing.Quantity = b.Standing.Quantity.Add(t.Quantity).Sub(h.signed(change))
-			}
-			if h.isOpen() {
-				grown := h.Quantity.Add(change)
-				h.Quantity, h.Largest = grown, exact.Max(grown, exact.FromFloat(h.Largest.Float64()*ratio*(1+1e-12)).Floor(exact.Min(b.Step, one)))
-			}
+			b.recallShares(t.Quantity)
 		case Funding, DividendTax:
 		}
 		if h.isOpen() {
@@ -82,6 +74,27 @@ func (e *engine) recallTransfers(b *book, transfers []Transfer) {
 		b.shiftLevels(b.Now.Open / b.Previous.Close)
 	case ratio != 1:
 		b.shiftLevels(1 / ratio)
+	}
+}
+
+// recallShares divides the shares that an ex-rights day added between the position and the standing holding.
+func (b *book) recallShares(added exact.Decimal) {
+	h, s, due := &b.Held, &b.Standing, b.entitlement(&b.Now, &b.Previous)
+	grown := func(quantity exact.Decimal) exact.Decimal {
+		quantity, _ = b.entitle(quantity, due)
+		return quantity
+	}
+	if h.signed(grown(h.Quantity)).Add(grown(s.Quantity)) != b.net().Add(added) { // the first release gave the whole step in shares
+		due.shares = b.Now.Factor / b.Previous.Factor
+	}
+	change := h.signed(added)
+	if s.Standing {
+		change = grown(h.Quantity).Sub(h.Quantity)
+		s.Quantity = s.Quantity.Add(added).Sub(h.signed(change))
+	}
+	if h.isOpen() {
+		h.Quantity = h.Quantity.Add(change)
+		h.Largest = exact.Max(h.Quantity, grown(h.Largest))
 	}
 }
 

@@ -177,9 +177,9 @@ func (b *book) quietUntil(from, to int, floor, ceiling float64, holds bool) int 
 			}
 		}
 	}
-	if holds && (s.Factor != nil || s.Roll != nil) {
+	if holds && (s.Factor != nil || s.Shares != nil || s.Roll != nil) {
 		for i := from; i < to; i++ {
-			if s.FactorAt(i) != b.Now.Factor || s.Roll != nil && s.Roll[i] {
+			if s.FactorAt(i) != b.Now.Factor || s.Shares != nil && s.Shares[i] != 0 || s.Roll != nil && s.Roll[i] {
 				return i
 			}
 		}

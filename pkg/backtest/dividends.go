@@ -5,15 +5,21 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/exact"
 )
 
-// oweDividendTax notes what the open position would owe on this bar's dividend after each length of
-// holding. Around a standing holding the oldest shares are sold, and those owe nothing.
-func (b *book) oweDividendTax() {
-	h, rates := &b.Held, b.DividendTax.On(b.Today.Number)
-	if rates == nil || !h.isOpen() || h.isShort() || b.Standing.Standing || !isPrice(b.Now.Dividend) {
+// oweDividendTax notes what a position would owe on a day's dividend after each length of holding.
+// Around a standing holding the oldest shares are sold, and those owe nothing.
+func (b *book) oweDividendTax(h *holding, dividend float64, day int32) {
+	rates := b.DividendTax.On(day)
+	if rates == nil || h.isShort() || b.Standing.Standing {
 		return
 	}
 	for length, rate := range rates {
-		h.DividendTax[length] += float64(h.Quantity.Float64() * b.Now.Dividend * rate)
+		h.DividendTax[length] += float64(h.Quantity.Float64() * dividend * rate)
+	}
+}
+
+func (h *holding) keepDividendTax(share float64) {
+	for length := range h.DividendTax {
+		h.DividendTax[length] *= share
 	}
 }
 
@@ -25,10 +31,7 @@ func (e *engine) payDividendTax(b *book, sold exact.Decimal) {
 	}
 	share := sold.Float64() / h.Quantity.Float64()
 	tax := exact.FromFloat(h.DividendTax[b.lengthHeld()]*share).MulRound(one, b.FeePlaces)
-	for length := range h.DividendTax {
-		h.DividendTax[length] *= 1 - share
-	}
-	if !tax.IsZero() {
+	if h.keepDividendTax(1 - share); !tax.IsZero() {
 		h.Fees = h.Fees.Add(tax)
 		e.transfer(b, Transfer{Kind: DividendTax, Fees: tax})
 	}

@@ -47,7 +47,7 @@ func TestAdjustedPricesAreNotRoundedToTheTick(t *testing.T) {
 }
 
 func TestDividendsAreTaxedAtTheSale(t *testing.T) {
-	// 1000 shares get 0.5 each, which buys 52 more at 9.5.
+	// 1000 shares get 0.5 each.
 	for _, c := range []struct {
 		bought, paid, sold, tax string
 	}{

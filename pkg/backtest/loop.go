@@ -8,7 +8,7 @@ import (
 
 // This file is the one loop behind Run, Ladder, Account and Simulator. The bars of each stamp pass through:
 //
-//	open        ex-rights days, rolls and funding; orders come due     transfer.go, ticket.go
+//	open        ex-rights days, rolls and funding; orders come due     transfer.go, exrights.go, ticket.go
 //	executeAll  the market answers the orders that are due             match.go, cash.go
 //	protectAll  stops and targets that the bars reached become orders  protect.go
 //	executeAll  again, for those
@@ -67,7 +67,7 @@ func (e *engine) open(stamp int64) {
 
 // begin takes a book that has just moved to a bar as far as that bar's open.
 func (e *engine) begin(b *book) {
-	if b.Now.Factor != b.Previous.Factor || b.Now.Roll || b.fundingEvery > 0 {
+	if isExRights(&b.Now, &b.Previous) || b.Now.Roll || b.fundingEvery > 0 {
 		e.carryOver(b)
 	}
 	if len(b.Tickets) > 0 {

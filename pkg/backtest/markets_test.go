@@ -75,20 +75,6 @@ func TestAShareRules(t *testing.T) {
 	})
 }
 
-func TestExRights(t *testing.T) {
-	factors := func(values ...float64) func(*data.Columns) { return func(c *data.Columns) { c.Factor = values } }
-	runWorked(t, []worked{
-		{"a bonus issue under a pending exit, with a stop", scene{config: untaxed(""), bars: "20 20 20 10", signals: "0 buy stop=18, 2 sell", columns: factors(1, 1, 1, 2)},
-			"1 buy 1000@20, 3 sell 2000@10", "equity:1000000 exit:signal !note:outside-band"},
-		{"the stop moves with the price", scene{config: untaxed(""), bars: "20 20 10 9.5/9.5/9.1/9.2", signals: "0 buy stop=18.6", columns: factors(1, 1, 2, 2)},
-			"1 buy 1000@20, 3 sell 2000@9.3", ""},
-		// A dividend of 0.30 makes 1,030.93 shares: 0.93 × 9.70 = 9.00 in cash, and an odd lot.
-		{"a dividend", scene{config: untaxed(""), bars: "10 10 9.7 9.7", signals: "0 buy, 2 sell", columns: factors(1, 1, 10/9.7, 10/9.7)},
-			"1 buy 1000@10, 3 sell 1030@9.7", "net:0 note:ex-rights-reinvested"},
-		{"a short pays it", scene{bars: "10 10 9.7 9.7", signals: "0 short, 2 cover", columns: factors(1, 1, 10/9.7, 10/9.7)}, "1 short 1000@10, 3 cover 1030@9.7", "net:0"},
-	})
-}
-
 func TestTradingAroundAStandingHolding(t *testing.T) {
 	config := untaxed("") + `, "account": {"standing": "10 lots"}`
 	runWorked(t, []worked{

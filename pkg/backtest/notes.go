@@ -106,10 +106,10 @@ func (n *noter) onInstruments() {
 	n.assume(found, "coupons-unpaid", msg.New("The coupons of %s were not paid, so each counts as a fall in price. Supply pre_close or data.actions to include them.", names))
 	n.assume(n.config.Market.Preset == "us-stock", "us-costs",
 		msg.New("US regulatory fees, the cost of borrowing shares, trading halts and day-trading rules are not modelled."))
-	n.assume(n.transferred(ExRights), "ex-rights-reinvested",
-		msg.New("On ex-rights days the holding was scaled, as if dividends were reinvested at once."))
+	n.assume(n.transferred(ExRights), "ex-rights-paid",
+		msg.New("On ex-rights days, dividends were paid in cash and free shares were added. Rights were not taken up, and their worth was paid in cash. Where no table of actions gave these parts, they were inferred from the size of the step."))
 	n.assume(n.transferred(DividendTax), "dividend-tax",
-		msg.New("An individual's tax on cash dividends was taken at each sale, and counts among the fees. Where no table of actions gave the cash, it was inferred from the size of the step."))
+		msg.New("An individual's tax on cash dividends was taken at each sale, and counts among the fees."))
 	names, found = n.symbolsWhere(func(b *book) bool { return b.info.Quoting.Lost })
 	n.assume(found, "quotes-lost", msg.New("The prices of %s are adjusted, and nothing gives back those that were quoted. They were traded with no tick and no lots, and limits were judged by the size of the move.", names))
 	names, found = n.symbolsWhere(func(b *book) bool { return n.config.Market.Members != "" && b.members == nil })

@@ -79,9 +79,18 @@ func (d dice) series(tb testing.TB, preset, symbol string, period data.Period) *
 			continue
 		}
 		changes := len(c.Time) > 0 && whole.TradingDay(stamp) != whole.TradingDay(c.Time[len(c.Time)-1]) && d.IntN(25) == 0
+		var shares, dividend float64
 		if changes {
-			factor *= 1 + d.Float64()/2
+			step := 1 + d.Float64()/2
+			switch i % 4 { // an event whose parts are known, or else only its step
+			case 0:
+				shares, dividend = 1+math.Floor(20*(step-1))/20, 0.05
+			case 1:
+				step, shares, dividend = 1, 1, 0.004
+			}
+			factor *= step
 		}
+		c.Shares, c.Dividend = append(c.Shares, shares), append(c.Dividend, dividend)
 		raw := func(column []float64) float64 { return max(0.01, math.Round(column[i]/factor*100)/100) }
 		c.Time, c.Open, c.Close = append(c.Time, stamp), append(c.Open, raw(whole.Open)), append(c.Close, raw(whole.Close))
 		c.High, c.Low, c.Factor = append(c.High, raw(whole.High)), append(c.Low, raw(whole.Low)), append(c.Factor, factor)
@@ -302,6 +311,7 @@ func streamsAsItRuns(t *testing.T, c Config, feeds []Feed, r *Result) {
 func TestARecalledAccountCarriesOn(t *testing.T) {
 	forSeeds(t, 1, func(t *testing.T, c Config, feeds []Feed, r *Result) {
 		c.Risk = slices.DeleteFunc(c.Risk, func(c Control) bool { return c.Trigger == OnRefusals }) // its count is not on record
+		feeds[0].Series.Dividend = nil                                                              // nor is the tax owed on them
 		infos, cut := infosOf(feeds), 40+len(r.Fills)*7%90
 		first, second := noError(NewAccount(c, infos...))(t), noError(NewAccount(c, infos...))(t)
 		for k, stamp := range r.Time {

@@ -17,13 +17,23 @@ func realShares(t *testing.T, name string) (all []*data.Series) {
 	return all
 }
 
-func TestHoldingRealSharesEarnsTheirAdjustedReturn(t *testing.T) {
+// At each reference price the shares and the cash are worth what the shares were, but for its rounding.
+func TestRealExRightsDaysNeitherMakeNorLoseMoney(t *testing.T) {
 	c := configOf(t, untaxed(`, "symbol": "", "lot": 1, "limit": "0"`)+`, "account": {"cash": 1e9, "size": "100%"}`)
 	for _, s := range realShares(t, "data/universe") {
-		r, last := reconciled(t, c, Feed{Series: s, Signals: []Signal{{Action: Buy}}}), s.Len()-1
-		held := r.Fills[0].Quantity.Float64() / s.Factor[1] * s.Factor[last] * s.Close[last]
-		want := 1e9 - r.Open[0].Value.Float64() + held
-		if got := r.FinalEquity.Float64(); math.Abs(got/want-1) > 1e-6 || r.ExRightsUnknown {
+		r := reconciled(t, c, Feed{Series: s, Signals: []Signal{{Action: Buy}}})
+		held, cash, transfers := r.Fills[0].Quantity.Float64(), 1e9-r.Open[0].Value.Float64(), r.Transfers
+		for i := 2; i < s.Len(); i++ {
+			before, paid := held*s.Close[i-1], 0.0
+			if len(transfers) > 0 && transfers[0].Bar == i {
+				held, paid, transfers = held+transfers[0].Quantity.Float64(), transfers[0].Cash.Float64(), transfers[1:]
+			}
+			if after := held*s.Close[i-1]*s.Factor[i-1]/s.Factor[i] + paid; math.Abs(after-before) > held*0.00501 {
+				t.Errorf("%s: on %s, %v became %v", s.Symbol, s.FormatTime(s.Time[i]), before, after)
+			}
+			cash += paid
+		}
+		if got, want := r.FinalEquity.Float64(), cash+held*s.Close[s.Len()-1]; math.Abs(got-want) > 0.01 || r.ExRightsUnknown {
 			t.Errorf("%s: equity %v, want %v", s.Symbol, got, want)
 		}
 	}

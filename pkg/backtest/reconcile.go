@@ -14,8 +14,8 @@ import (
 
 // Reconcile recomputes the account from its fills and transfers alone, in arbitrary precision and
 // with none of the ledger's code, and reports the first figure that differs by a cent or more. It
-// checks the fills against their orders, each trade, the open positions, the totals, and equity on
-// every bar.
+// checks the fills against their orders, ex-rights days against the bars, each trade, the open positions,
+// the totals, and equity on every bar.
 func (r *Result) Reconcile() error {
 	if r.Symbols == nil {
 		return msg.Errorf("a rerun keeps no fills to reconcile; use backtest.Run")
@@ -24,6 +24,9 @@ func (r *Result) Reconcile() error {
 	a.cashFloat = a.cash.InexactFloat64()
 	fills, transfers := r.Fills, r.Transfers
 	for k, stamp := range r.Time {
+		if err := a.checkExRights(stamp, transfers); err != nil {
+			return err
+		}
 		for ; len(transfers) > 0 && transfers[0].Time == stamp; transfers = transfers[1:] {
 			a.transfer(&transfers[0])
 		}

@@ -61,8 +61,9 @@ type Symbol struct {
 	Board      string       // of an A-share; the product of a future; otherwise empty
 	Multiplier exact.Decimal
 
-	limits market.Dated[market.Limit]
-	load   func() (*data.Series, error)
+	derivative bool
+	limits     market.Dated[market.Limit]
+	load       func() (*data.Series, error)
 }
 
 // Bars returns the whole series, which it loads if the feed was lazy.
@@ -109,7 +110,7 @@ type Position struct {
 	ExitTime  int64
 	ExitPrice float64
 
-	Gross    exact.Decimal // before costs
+	Gross    exact.Decimal // before costs, and with the cash of ex-rights days
 	Slippage exact.Decimal
 	Fees     exact.Decimal // with funding, dividend tax and the cost of rolls
 	Net      exact.Decimal
@@ -142,7 +143,7 @@ type TransferKind string
 // The kinds of Transfer.
 const (
 	StandingHolding TransferKind = "standing"  // set aside at the first bar's open
-	ExRights        TransferKind = "ex-rights" // 除权除息: the holding is scaled, and the fraction paid in cash
+	ExRights        TransferKind = "ex-rights" // 除权除息: free shares, and in cash the dividend, rights and any fraction of a share
 	Roll            TransferKind = "roll"      // 换月: the gap between two contracts is neither gain nor loss
 	Funding         TransferKind = "funding"
 	DividendTax     TransferKind = "dividend-tax" // 红利税: taken at the sale, by how long the shares were held

@@ -329,7 +329,7 @@ func (r *runner) reserve(signals []Signal) {
 }
 
 func (b *book) symbol(f Feed) Symbol {
-	s := Symbol{Name: b.name, Series: f.Series, Multiplier: b.Multiplier, limits: b.Limits, load: f.Load}
+	s := Symbol{Name: b.name, Series: f.Series, Multiplier: b.Multiplier, derivative: b.Derivative, limits: b.Limits, load: f.Load}
 	if b.Exchange != "" || b.Derivative && b.Class != "crypto-perp" && !b.Guessed {
 		s.Board = b.Class
 	}

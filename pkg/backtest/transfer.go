@@ -7,13 +7,12 @@ import (
 
 // carryOver applies what happened to a book between its last bar and this one's open.
 func (e *engine) carryOver(b *book) {
-	ratio := b.Now.Factor / b.Previous.Factor
 	switch {
 	case b.Bar == 0 || b.Standing.Standing && b.Standing.EntryBar == b.Bar: // nothing was held over the last close
-	case b.Now.Roll || ratio != 1 && b.Derivative:
+	case b.Now.Roll || b.Now.Factor != b.Previous.Factor && b.Derivative:
 		e.roll(b)
-	case ratio != 1:
-		e.exRights(b, ratio)
+	case !b.Derivative && isExRights(&b.Now, &b.Previous):
+		e.exRights(b)
 	}
 	if b.fundingEvery > 0 && b.Held.isOpen() {
 		e.fund(b)
@@ -50,45 +49,6 @@ func (e *engine) setAside(b *book, bar int, open float64) error {
 	}}
 	e.transferOn(b, bar, Transfer{Kind: StandingHolding, Quantity: quantity, Cash: value.Neg()})
 	return nil
-}
-
-// exRights scales the holding by the ratio of the factors, and pays the fraction of a share in cash.
-func (e *engine) exRights(b *book, ratio float64) {
-	h, s := &b.Held, &b.Standing
-	share := exact.Min(b.Step, one)
-	scale := func(quantity exact.Decimal) (scaled, cash exact.Decimal) {
-		unrounded := quantity.Float64() * ratio
-		scaled = exact.Max(exact.FromFloat(min(unrounded*(1+1e-12), maxUnits/max(1, b.multiplier))).Floor(share), exact.Min(quantity, share))
-		paid := (unrounded - scaled.Float64()) * b.Previous.Close / ratio * b.multiplier
-		return scaled, exact.FromFloat(paid).MulRound(one, b.FeePlaces)
-	}
-	t, before, held := Transfer{Kind: ExRights}, b.net(), h.Quantity
-	b.oweDividendTax()
-	if h.isOpen() {
-		h.Quantity, t.Cash = scale(held)
-		h.Largest, _ = scale(h.Largest)
-		t.Cash = h.signed(t.Cash)
-		h.Flow = h.Flow.Add(t.Cash)
-	}
-	if s.Standing {
-		var paid exact.Decimal
-		s.Quantity, paid = scale(s.Quantity)
-		s.Flow, t.Cash = s.Flow.Add(paid), t.Cash.Add(paid)
-	}
-	for i := range b.Tickets {
-		switch order := &b.Tickets[i]; {
-		case order.Action.IsEntry() || held.IsZero():
-		case order.Remaining().Less(held):
-			part, _ := scale(order.Remaining())
-			order.Quantity = order.Filled.Add(b.partOf(h.Quantity, part))
-		default:
-			order.Quantity = order.Quantity.Add(h.Quantity).Sub(held)
-		}
-	}
-	b.shiftLevels(1 / ratio)
-	if t.Quantity = b.net().Sub(before); !t.Quantity.IsZero() || !t.Cash.IsZero() {
-		e.transfer(b, t)
-	}
 }
 
 // roll closes the holding at the old contract's last close and opens it at the new one's open.

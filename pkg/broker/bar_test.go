@@ -8,7 +8,7 @@ import (
 
 // The wire has a form of its own, so a column that is added to a bar must be added to it too.
 func TestTheWireCarriesEveryColumnThatAnAccountReads(t *testing.T) {
-	sent := data.Bar{Time: 1, Factor: 2, Dividend: 3}
+	sent := data.Bar{Time: 1, Factor: 2, Dividend: 3, Shares: 4}
 	for i, number := range sent.Numbers() {
 		*number = float64(10 + i)
 	}

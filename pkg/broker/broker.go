@@ -145,12 +145,15 @@ type Bar struct {
 	Low    float64 `json:"low"`
 	Close  float64 `json:"close"`
 	Volume float64 `json:"volume"`
-	// Factor changes on an ex-rights day, and a holding is then scaled by the ratio of new to old.
+	// Factor changes on an ex-rights day, by the last close over the reference price.
 	Factor float64 `json:"factor"`
+
+	// On such a day, each share that was held gets Dividend in cash, and becomes so many Shares.
+	Dividend float64 `json:"dividend,omitzero"`
+	Shares   float64 `json:"shares,omitzero"`
 
 	PreClose  float64  `json:"pre_close,omitzero"`
 	PreSettle float64  `json:"pre_settle,omitzero"`
-	Dividend  float64  `json:"dividend,omitzero"` // cash for each share, on which a later sale is taxed
 	LimitUp   float64  `json:"limit_up,omitzero"`
 	LimitDown float64  `json:"limit_down,omitzero"`
 	Funding   *float64 `json:"funding,omitzero"`
@@ -170,7 +173,7 @@ func NewBar(number int, b data.Bar) Bar {
 	shown := Bar{
 		Number: number, Time: b.Time, Open: b.Open, High: b.High, Low: b.Low, Close: b.Close, Volume: b.Volume, Factor: b.Factor,
 		PreClose: optional(b.PreClose), LimitUp: optional(b.LimitUp), LimitDown: optional(b.LimitDown),
-		PreSettle: optional(b.PreSettle), Dividend: b.Dividend, Suspended: b.Suspended, ST: b.ST, Roll: b.Roll,
+		PreSettle: optional(b.PreSettle), Dividend: b.Dividend, Shares: b.Shares, Suspended: b.Suspended, ST: b.ST, Roll: b.Roll,
 	}
 	if !math.IsNaN(b.Funding) {
 		shown.Funding = &b.Funding
@@ -182,7 +185,7 @@ func (b Bar) forAccount() data.Bar {
 	bar := data.Bar{
 		Time: b.Time, Open: b.Open, High: b.High, Low: b.Low, Close: b.Close, Volume: b.Volume, Factor: b.Factor,
 		PreClose: b.PreClose, LimitUp: b.LimitUp, LimitDown: b.LimitDown, Funding: math.NaN(),
-		PreSettle: b.PreSettle, Dividend: b.Dividend, Suspended: b.Suspended, ST: b.ST, Roll: b.Roll,
+		PreSettle: b.PreSettle, Dividend: b.Dividend, Shares: b.Shares, Suspended: b.Suspended, ST: b.ST, Roll: b.Roll,
 	}
 	if b.Funding != nil {
 		bar.Funding = *b.Funding

@@ -40,7 +40,7 @@ func readGathering(j *journal.Journal, h *header) (*gathering, error) {
 		s := g.strand(symbols[i])
 		err = j.EachBar(symbols[i], math.MinInt64, func(b journal.Bar) error {
 			if s.Append(&b.Bar); h.Factored {
-				s.Factor, s.Dividend = append(s.Factor, b.Factor), append(s.Dividend, b.Dividend)
+				s.Factor, s.Dividend, s.Shares = append(s.Factor, b.Factor), append(s.Dividend, b.Dividend), append(s.Shares, b.Shares)
 			}
 			return nil
 		})
@@ -144,7 +144,7 @@ func (r *pass) collect(u *data.Update) error {
 	if n := s.Len(); n == 0 || u.Time > s.Time[n-1] {
 		r.report(repairAlarm, u)
 		kept := journal.Bar{Symbol: s.symbol, Number: n, Bar: u.Bar}
-		if kept.Factor, kept.Dividend = 1, 0; s.symbol == g.header.Session.Symbol {
+		if kept.Factor, kept.Dividend, kept.Shares = 1, 0, 0; s.symbol == g.header.Session.Symbol {
 			kept.Symbol = ownSymbol
 		}
 		s.Append(&kept.Bar)

@@ -54,7 +54,11 @@ func (t *Trader) follow(ctx context.Context, m *survey) error {
 		}
 	}
 	d := t.desk
-	if err := t.takeUp(m); err != nil {
+	err := t.takeUp(m)
+	if err == nil {
+		err = t.amend()
+	}
+	if err != nil {
 		t.failure = cmp.Or(t.failure, err) // the desk may be half restored
 		return err
 	}

@@ -255,7 +255,7 @@ func (m stocks) revised(change func(*data.Series)) stocks {
 	m.all = slices.Clone(m.all)
 	for k, s := range m.all {
 		s = new(*s)
-		for _, column := range []*[]float64{&s.Open, &s.High, &s.Low, &s.Close, &s.Factor} {
+		for _, column := range []*[]float64{&s.Open, &s.High, &s.Low, &s.Close, &s.Factor, &s.Dividend, &s.Shares} {
 			*column = slices.Clone(*column)
 		}
 		change(s)
@@ -301,7 +301,12 @@ func TestAnExRightsDayThatIsKnownLateIsStillPaid(t *testing.T) {
 	m, s := newStocks(t, 5), portfolio(t, holdsAll)
 	unaware := m.revised(func(s *data.Series) {
 		for i := barsThrough(s, m.days[139]); i < s.Len(); i++ {
-			s.Factor[i] = s.Factor[i-1]
+			if s.Factor[i] = s.Factor[i-1]; s.Shares != nil {
+				s.Shares[i] = 0
+			}
+			if s.Dividend != nil {
+				s.Dividend[i] = 0
+			}
 		}
 	})
 	in, brokered := scratch(t, s), through(t, scratch(t, s), nil)

@@ -74,7 +74,7 @@ func TestAStoredJournalOpensWholeAndCarriesOn(t *testing.T) {
 	if *update {
 		writeFixture(t)
 	}
-	for _, name := range []string{"v1/built-in-closed", "v1/built-in-killed", "v1/brokered-closed", "v1/brokered-killed", "v2"} {
+	for _, name := range []string{"v1/built-in-closed", "v1/built-in-killed", "v1/brokered-closed", "v1/brokered-killed", "v2", "v3"} {
 		t.Run(name, func(t *testing.T) {
 			c, was := fixture(t, name)
 			opensAs(t, c, was) // which migrates it
@@ -148,8 +148,9 @@ func TestAKillInAMigrationLosesNothing(t *testing.T) {
 
 func TestARefusedJournalIsUntouched(t *testing.T) {
 	for _, c := range [][3]string{
-		{"v2", "PRAGMA user_version = 3", "format 3"},
+		{"v2", "PRAGMA user_version = 4", "format 4"},
 		{"v2", `UPDATE named SET value = CAST(json_set(CAST(value AS TEXT), '$.account.format', 3) AS BLOB) WHERE name = 'desk'`, "format 3"},
+		{"v3", "PRAGMA user_version = 4", "format 4"},
 		{"v1/built-in-killed", "DELETE FROM events WHERE seq = (SELECT max(seq) FROM events WHERE kind = 'fill')", "do not lead to the account"},
 	} {
 		in, _ := fixture(t, c[0])

@@ -30,7 +30,6 @@ type Position struct {
 	Stop       float64       `json:"stop,omitzero"`
 	Target     float64       `json:"target,omitzero"`
 	ExRights   bool          `json:"ex_rights,omitzero"` // at the next open
-	Unbought   exact.Decimal `json:"unbought,omitzero"`  // what earlier ex-rights days have added
 	Standing   bool          `json:"standing,omitzero"`
 }
 
@@ -53,8 +52,6 @@ type NextOrder struct {
 	ExRights  bool    `json:"ex_rights,omitzero"`
 	MayBeST   bool    `json:"may_be_st,omitzero"`
 	Wait      int     `json:"wait,omitzero"` // bars of latency to let pass first
-
-	Unbought exact.Decimal `json:"unbought,omitzero"` // of the holding that an exit is to sell
 }
 
 // Action returns what the order does.
@@ -110,7 +107,7 @@ func (d *desk) newPosition(symbol, name string, p *backtest.Position, next *back
 		out.Return = *r
 	}
 	if !p.Standing {
-		out.Stop, out.Target, out.Unbought = next.Stop, next.Target, next.Unbought
+		out.Stop, out.Target = next.Stop, next.Target
 	}
 	return out
 }
@@ -128,8 +125,6 @@ func (d *desk) newNextOrder(i *backtest.Intent, next *backtest.Prospect) NextOrd
 		if o.Why, o.Rank = cmp.Or(o.Kind, o.Why), known(i.Signal.Rank); d.market != nil {
 			o.Withdrawn = known(d.market.rates[scan.Class{Level: level, Kind: i.Signal.Kind, Arrow: i.Signal.OnArrow()}].Share())
 		}
-	} else {
-		o.Unbought = next.Unbought
 	}
 	if i.Reason != backtest.NoReason {
 		o.Why = i.Reason.String()

@@ -149,7 +149,7 @@ func (t *Trader) Push(ctx context.Context, bar data.Bar) error {
 	if err := t.Resume(ctx); err != nil {
 		return err
 	}
-	bar.Factor, bar.Dividend = 1, 0
+	bar.Factor, bar.Dividend, bar.Shares = 1, 0, 0
 	d, late := t.desk, t.isLate(bar.Time)
 	if err := d.push(bar, late); err != nil {
 		t.failure = cmp.Or(t.Flush(), t.Spec.Locate(err))

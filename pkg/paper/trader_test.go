@@ -152,7 +152,7 @@ func alter(t *testing.T, dir, statement string) {
 
 func TestADamagedJournalIsRefused(t *testing.T) {
 	for statement, want := range map[string]string{
-		"PRAGMA user_version = 3":                          "format 3",
+		"PRAGMA user_version = 4":                          "format 4",
 		"PRAGMA application_id = 7":                        "another kind",
 		"UPDATE bars SET fields = x'00' WHERE number = 30": "bar 30 cannot be read",
 		"DELETE FROM bars WHERE number = 30":               "holds 59 of the 60 bars",
@@ -179,7 +179,7 @@ func TestARestartReadsNoBarBeforeItsSavedChart(t *testing.T) {
 
 // The fixture has a saved chart, and bars after it. It is never rewritten once its format is released.
 func writeFixture(t *testing.T) {
-	const fixture = "testdata/v2"
+	const fixture = "testdata/v3"
 	_ = os.RemoveAll(fixture)
 	c, lines := Input{Spec: swings(t, "strategy.stop=3%"), Dir: fixture}, linesIn(t, "synthetic.csv")
 	must(trade(t, c, lines[:60], false))(t)

@@ -200,17 +200,10 @@ func journalNotes(r *paper.Report) []msg.Text {
 	for _, o := range r.Orders {
 		n.add(orderLabel(r, o), o.ExRights, o.MayBeST)
 	}
-	var grown []string
 	for _, p := range r.Positions {
-		label := msg.Security(p.Symbol, p.Name)
-		if n.add(label, p.ExRights, false); !p.Unbought.IsZero() {
-			grown = append(grown, label+" +"+amount(p.Unbought.Float64()))
-		}
+		n.add(msg.Security(p.Symbol, p.Name), p.ExRights, false)
 	}
-	if grown == nil {
-		return n.texts()
-	}
-	return append(n.texts(), msg.New("Ex-rights days have added shares to these holdings: %s. The paper account takes even a cash dividend in shares, so you may hold fewer. Sell no more than you have.", msg.Join(grown)))
+	return n.texts()
 }
 
 func positionsTitle(r *paper.Report) msg.Text { return msg.New("Positions: %d", len(r.Positions)) }

@@ -33,7 +33,6 @@ func Orders(w io.Writer, r *paper.Report) error {
 		numberColumn("wait", func(o *order) float64 { return float64(o.Wait) }),
 		textColumn("as_of", func(*order) string { return r.LastTime }),
 		textColumn("id", func(o *order) string { return o.ID }),
-		numberColumn("unbought", func(o *order) float64 { return o.Unbought.Float64() }),
 	)(w)
 }
 
@@ -53,8 +52,7 @@ func journalTables(r *paper.Report) tables {
 			numberColumn("unrealised", func(p *position) float64 { return p.Unrealised.Float64() }),
 			numberColumn("return", func(p *position) float64 { return msg.Round(p.Return, 6) }),
 			priceColumn("stop", func(p *position) float64 { return p.Stop }),
-			priceColumn("target", func(p *position) float64 { return p.Target }),
-			numberColumn("unbought", func(p *position) float64 { return p.Unbought.Float64() })),
+			priceColumn("target", func(p *position) float64 { return p.Target })),
 		"fills.csv": writeCSV(r.Fills,
 			textColumn("time", func(f *paper.Fill) string { return f.Time }),
 			textColumn("symbol", func(f *paper.Fill) string { return f.Symbol }),

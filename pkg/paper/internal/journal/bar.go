@@ -10,7 +10,7 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
-// Bar is a closed bar as it was given. Only one from a Source has a Factor or a Dividend.
+// Bar is a closed bar as it was given. Only one from a Source has a Factor, a Dividend or Shares.
 type Bar struct {
 	Symbol string
 	Number int
@@ -43,9 +43,9 @@ func (b Bar) Compare(now data.Bar) *Change {
 	return nil
 }
 
-// numbersOf lists the numbers of a bar in their stored order. New ones go at the end.
-func numbersOf(b *data.Bar) [14]*float64 {
-	return [...]*float64{&b.Open, &b.High, &b.Low, &b.Close, &b.Volume, &b.Amount, &b.PreClose, &b.AdjFactor, &b.LimitUp, &b.LimitDown, &b.Funding, &b.PreSettle, &b.Factor, &b.Dividend}
+// numbersOf lists the numbers of a bar in their stored order. New ones go at the end, in a new format.
+func numbersOf(b *data.Bar) [15]*float64 {
+	return [...]*float64{&b.Open, &b.High, &b.Low, &b.Close, &b.Volume, &b.Amount, &b.PreClose, &b.AdjFactor, &b.LimitUp, &b.LimitDown, &b.Funding, &b.PreSettle, &b.Factor, &b.Dividend, &b.Shares}
 }
 
 // absent returns the value that one of a bar's numbers has when it is not stored.
@@ -53,7 +53,7 @@ func absent(b *data.Bar, number *float64) float64 {
 	switch number {
 	case &b.Factor:
 		return 1
-	case &b.Dividend:
+	case &b.Dividend, &b.Shares:
 		return 0
 	}
 	return math.NaN()

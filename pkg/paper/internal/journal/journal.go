@@ -31,7 +31,7 @@ const (
 const barsTable = `
 CREATE TABLE bars   (symbol TEXT, time INTEGER, number INTEGER NOT NULL, fields BLOB NOT NULL, PRIMARY KEY (symbol, time)) STRICT, WITHOUT ROWID;`
 
-var format = database.Format{ID: 0x434c504a /* "CLPJ" */, Version: 2, Schema: barsTable + `
+var format = database.Format{ID: 0x434c504a /* "CLPJ" */, Version: 3, Schema: barsTable + `
 CREATE TABLE named  (name TEXT PRIMARY KEY, value BLOB NOT NULL) STRICT;
 CREATE TABLE events (seq INTEGER PRIMARY KEY, kind TEXT NOT NULL, line TEXT NOT NULL) STRICT;`}
 
@@ -55,10 +55,11 @@ var options = [...]string{
 
 // Journal is an open journal. It is not safe for concurrent use.
 type Journal struct {
-	dir  string
-	lock *flock.Flock // nil for a reader
-	db   *sql.DB
-	old  bool // it has format 1
+	dir      string
+	lock     *flock.Flock // nil for a reader
+	db       *sql.DB
+	old      bool // it has format 1
+	unmarked bool // it has format 2
 
 	statements map[string]*sql.Stmt
 	page       []Bar // the stretch that Find last read
@@ -113,6 +114,8 @@ func (j *Journal) prepare(access Access) error {
 		if blank, err = format.Check(ctx, tx); err != nil {
 			if _, asOld := oldFormat.Check(ctx, tx); asOld == nil {
 				j.old, err = true, nil
+			} else if _, asSecond := secondFormat.Check(ctx, tx); asSecond == nil {
+				j.unmarked, err = true, nil
 			}
 		}
 		return err

@@ -55,7 +55,9 @@ func (j *Journal) Commit(b *Batch) (err error) {
 			_, err = statement.Exec(args...)
 		}
 	}
-	run(begin)
+	if run(begin); j.unmarked {
+		run(markFormat)
+	}
 	if b.RetractAfter != nil {
 		run(retract, *b.RetractAfter)
 	}
@@ -81,6 +83,7 @@ func (j *Journal) Commit(b *Batch) (err error) {
 	if run(commit); err != nil {
 		_, _ = j.db.Exec("ROLLBACK") // SQLite may have done so already
 	}
+	j.unmarked = j.unmarked && err != nil
 	return j.explain(err)
 }
 

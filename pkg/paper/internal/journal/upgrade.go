@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"database/sql"
+	"strconv"
 
 	"github.com/chanlun-go/chanlun/internal/database"
 )
@@ -10,6 +11,11 @@ import (
 // Format 1 had bars without a symbol, a checkpoint, and a table of the steps since. It can be read and
 // amended as it is, and must be upgraded before it takes another bar.
 var oldFormat = database.Format{ID: format.ID, Version: 1}
+
+// Format 2 lacked a bar's Shares, which read as not known. Its next commit marks it as today's.
+var secondFormat = database.Format{ID: format.ID, Version: 2}
+
+var markFormat = "PRAGMA user_version = " + strconv.Itoa(format.Version)
 
 const (
 	oldBars = "SELECT time, number, fields FROM bars WHERE ? = '' AND time >= ? ORDER BY time LIMIT ?"

@@ -147,9 +147,10 @@ func blank(in, out *data.Series) *data.Series {
 	if out == nil {
 		out = &data.Series{}
 	}
-	// The vendor's limit prices and reference closes are left out: they belong to the old order.
+	// The vendor's limit prices and reference closes are left out: they belong to the old order. So do the amounts
+	// of dividends: the account pays in cash whatever of a step the free shares leave.
 	*out = data.Series{Info: in.Info, Columns: data.Columns{
-		Time: in.Time, Factor: in.Factor, Funding: in.Funding, ST: in.ST, Roll: in.Roll,
+		Time: in.Time, Factor: in.Factor, Shares: in.Shares, Funding: in.Funding, ST: in.ST, Roll: in.Roll,
 		Open: like(in.Open, out.Open), High: like(in.High, out.High), Low: like(in.Low, out.Low), Close: like(in.Close, out.Close),
 		Volume: like(in.Volume, out.Volume), Suspended: like(in.Suspended, out.Suspended), Amount: out.Amount,
 	}}
