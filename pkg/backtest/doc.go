@@ -38,6 +38,8 @@
 //	涨跌停    zhǎngdiētíng   daily price limits
 //	停牌      tíngpái        suspension
 //	除权除息  chúquán chúxī  ex-rights day
+//	送转      sòngzhuǎn      free shares: bonus and transfer issues
+//	配股      pèigǔ          rights issue
 //	印花税    yìnhuāshuì     stamp duty
 //	过户费    guòhùfèi       transfer fee
 //	底仓      dǐcāng         standing holding

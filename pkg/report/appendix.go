@@ -56,7 +56,7 @@ func (w writer) byHand() {
 	s := w.more("by-hand", w.tr("Checking a trade by hand"))
 	s.List(
 		w.tr("fills.csv has every fill. Its price includes the slippage. Its fees are the commission (no less than the minimum for an order), the stamp duty and the transfer fee, each rounded by itself."),
-		w.tr("transfers.csv has what changed with no order, such as the shares and the odd cash of an ex-rights day, and the tax on dividends. That is why a sale can be larger than its purchase."),
+		w.tr("transfers.csv has what changed with no order, such as the dividend and the free shares of an ex-rights day, and the tax on dividends. Free shares can make a sale larger than its purchase."),
 		w.tr("In trades.csv, net is the sales less the purchases (quantity × price × any multiplier), plus the cash of its transfers, less the fees of its fills and transfers and the slippage of rolls. Gross is net before fees and slippage."))
 	t := s.Table(w.tr("Newest fills"), w.tr("Symbol"), w.tr("Side"), w.tr("Quantity"), w.tr("Price"), w.tr("Commission"), w.tr("Stamp duty"), w.tr("Transfer fee"))
 	for _, f := range w.Fills[max(0, len(w.Fills)-shown):] {

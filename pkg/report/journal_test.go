@@ -61,8 +61,8 @@ func TestAJournalsFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
-		"orders.csv": "600001,*ST甲,sell,close,700,market,,4,3.8,4.2,,limit-down,stop,,,false,0,2024-01-04,s-7,0\n" +
-			"000002,'=<b>乙,buy,open,2000,limit,9.9,10,9,11,9.1,buy3,entry,5,0.594,false,0,2024-01-04,s-8,0\n",
+		"orders.csv": "600001,*ST甲,sell,close,700,market,,4,3.8,4.2,,limit-down,stop,,,false,0,2024-01-04,s-7\n" +
+			"000002,'=<b>乙,buy,open,2000,limit,9.9,10,9,11,9.1,buy3,entry,5,0.594,false,0,2024-01-04,s-8\n",
 		"report.html": "000002 =&lt;b&gt;乙",
 		"report.md":   "The record fell below the backtest",
 		"equity.svg":  "Left the range",
