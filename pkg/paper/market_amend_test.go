@@ -49,7 +49,7 @@ func TestSharesThatADividendBoughtAreTakenBack(t *testing.T) {
 	wantAccount(t, r, "0 held, 99435 in cash") // 900 × 9.30, less a fifth of their 450
 
 	db := must(sql.Open("sqlite", filepath.Join(in.Dir, journal.FileName)))(t)
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	var version int
 	if must(0, db.QueryRow("PRAGMA user_version").Scan(&version))(t); version != 3 {
 		t.Errorf("the journal has format %d", version)
