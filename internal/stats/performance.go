@@ -114,7 +114,11 @@ func Ratio(a, b float64) float64 {
 // Quantile is the p-quantile of x, interpolated between neighbouring values. It ignores NaN and
 // leaves x as it is.
 func Quantile(x []float64, p float64) float64 {
-	values := slices.DeleteFunc(slices.Clone(x), math.IsNaN)
+	return QuantileInPlace(slices.DeleteFunc(slices.Clone(x), math.IsNaN), p)
+}
+
+// QuantileInPlace is [Quantile] for values that have no NaN, and that it may reorder.
+func QuantileInPlace(values []float64, p float64) float64 {
 	if len(values) == 0 || !(p >= 0 && p <= 1) {
 		return math.NaN()
 	}

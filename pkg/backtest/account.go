@@ -82,7 +82,10 @@ func (a *Account) Reset(symbols ...data.Info) error {
 		symbols = slices.SortedFunc(slices.Values(symbols), func(a, b data.Info) int { return cmp.Compare(a.Symbol, b.Symbol) })
 	}
 	e := a.engine
-	*a, e.brokered, e.many = Account{engine: e}, false, false
+	*a, e.brokered, e.many = Account{engine: e, probe: a.probe}, false, false
+	if a.probe != nil { // its memory is kept
+		a.probe.series = nil
+	}
 	return e.reset(withRules, changes, len(symbols), func(i int) *data.Info { return &symbols[i] })
 }
 

@@ -47,9 +47,12 @@ func (a *Account) Restricts() bool {
 // series, if it would. The bars must be asked about in order.
 func (a *Account) RefusesOpen(s *data.Series, bar int, buys bool) Reason {
 	if a.probe == nil {
-		a.probe = a.engine.books[0].probe(s)
+		a.probe = new(book)
 	}
 	b := a.probe
+	if b.series == nil {
+		b.probe(a.engine.books[0], s)
+	}
 	if bar > b.Bar {
 		b.seek(bar)
 	}

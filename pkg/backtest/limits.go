@@ -135,11 +135,10 @@ func (b *book) tradedOutside(limits band) bool {
 
 func (b *book) isST() bool { return b.Now.ST || b.st.contain(b.Today.Number) }
 
-// probe returns an empty book with b's terms, to be moved over s and asked about it.
-func (b *book) probe(s *data.Series) *book {
-	probe := &book{terms: b.terms, info: b.info, series: s}
-	probe.reset()
-	return probe
+// probe makes b an empty book with the terms of another, to be moved over s and asked about it.
+func (b *book) probe(of *book, s *data.Series) {
+	*b = book{terms: of.terms, info: of.info, series: s}
+	b.reset()
 }
 
 // breach is a day that traded outside its limits.
@@ -154,7 +153,8 @@ func (b *book) breaches() (found []breach) {
 	if !b.usesLimits || b.Limits == nil && s.LimitUp == nil {
 		return nil
 	}
-	probe := b.probe(s)
+	probe := new(book)
+	probe.probe(b, s)
 	isPlain := !s.Period.Intraday() && s.LimitUp == nil && s.PreSettle == nil && s.PreClose == nil
 	for from := 0; from < s.Len(); {
 		if isPlain && from > 0 && !probe.isNewListing() {

@@ -55,7 +55,7 @@ type Recording struct {
 	OwnRefs bool `json:"-"`
 
 	pointsOnly bool  // OnEvents needs no ends of legs
-	noBreaks bool // nor does it or anything else need a break
+	noBreaks   bool  // nor does it or anything else need a break
 	askFrom    int32 // the first bar on which the strategy is asked: see [TraceLastBar]
 	finalChart bool  // see [Setup.RecordFinalChart]
 }

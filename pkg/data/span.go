@@ -23,6 +23,9 @@ type bound struct {
 }
 
 func parseBound(text string) (b bound, ok bool) {
+	if text == "" {
+		return b, false
+	}
 	_, isDay := literal.ParseDay(text)
 	b.ms, b.wall, ok = literal.ParseTime(text)
 	b.date = b.wall && b.ms%zone.Day == 0 && !strings.Contains(text, ":")

@@ -136,13 +136,11 @@ func TestTablesAreInOrder(t *testing.T) {
 		}
 	}
 	listed := map[string]bool{}
-	for _, r := range tables().codes {
-		for _, prefix := range r.prefixes {
-			if _, class := classify(r.exchange, (prefix + "999999")[:6]); len(prefix) == 6 && (class != r.class || listed[prefix]) {
-				t.Errorf("%s is listed twice, or hidden by an earlier row", prefix)
-			}
-			listed[prefix] = true
+	for _, r := range slices.Concat(tables().codes[:]...) {
+		if _, class := classify(r.exchange, (r.prefix + "999999")[:6]); len(r.prefix) == 6 && (class != r.class || listed[r.prefix]) {
+			t.Errorf("%s is listed twice, or hidden by an earlier row", r.prefix)
 		}
+		listed[r.prefix] = true
 	}
 	for class, history := range tables().commissions {
 		if history[0].From != Always {

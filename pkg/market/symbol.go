@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/chanlun-go/chanlun/internal/literal"
 )
 
 var (
@@ -47,15 +49,13 @@ func Split(name string) (exchange, code string) {
 
 // isPlainCode reports whether a name is spelt as sh600000 is. A market has thousands, which need no pattern.
 func isPlainCode(name string) bool {
-	return len(name) == 8 && (name[:2] == "sh" || name[:2] == "sz" || name[:2] == "bj") &&
-		!strings.ContainsFunc(name[2:], func(r rune) bool { return r < '0' || r > '9' })
+	return len(name) == 8 && (name[:2] == "sh" || name[:2] == "sz" || name[:2] == "bj") && literal.LeadingDigits([]byte(name[2:])) == 6
 }
 
-// codeRange is a row of codes.csv.
+// codeRange is one prefix of a row of codes.csv.
 type codeRange struct {
-	exchange, class string
-	bare            bool
-	prefixes        []string
+	exchange, class, prefix string
+	bare                    bool
 }
 
 // classify returns a code's exchange and class. With no exchange stated it takes the usual one, and
@@ -64,12 +64,9 @@ func classify(stated, code string) (exchange, class string) {
 	if code == "" {
 		return "", ""
 	}
-	starts := func(prefix string) bool {
-		return prefix == "" || prefix[0] == code[0] && strings.HasPrefix(code, prefix)
-	}
-	codes := tables().codes
+	codes := tables().codes[code[0]-'0']
 	for i := range codes {
-		if r := &codes[i]; (r.exchange == stated || stated == "" && r.bare) && slices.ContainsFunc(r.prefixes, starts) {
+		if r := &codes[i]; (r.exchange == stated || stated == "" && r.bare) && strings.HasPrefix(code, r.prefix) {
 			return r.exchange, r.class
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // tableSet holds the embedded tables, by class.
 type tableSet struct {
-	codes             []codeRange
+	codes             [10][]codeRange // by their first digit
 	instruments       map[string]Rules
 	contracts         map[string]Dated[Contract]
 	commissions       map[string]Dated[Commission]
@@ -37,7 +37,10 @@ var tables = sync.OnceValue(func() *tableSet {
 		t.instruments[r["class"]] = r.instrument()
 	}
 	for _, r := range readTable("codes.csv") {
-		t.codes = append(t.codes, codeRange{r["exchange"], r["class"], r["bare"] == "yes", strings.Fields(r["prefixes"])})
+		for prefix := range strings.FieldsSeq(r["prefixes"]) {
+			codes := &t.codes[prefix[0]-'0']
+			*codes = append(*codes, codeRange{r["exchange"], r["class"], prefix, r["bare"] == "yes"})
+		}
 	}
 	return t
 })

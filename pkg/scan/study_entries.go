@@ -163,8 +163,3 @@ func (o *observed) daysBetween(from, to int) (days int32) {
 	}
 	return days
 }
-
-// widen returns a range of adjusted prices that also holds the bars from from up to to.
-func (o *observed) widen(low, high float64, from, to int) (lowest, highest float64) {
-	return vector.Extremes(o.lows[from:to], o.highs[from:], low, high)
-}

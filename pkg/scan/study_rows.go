@@ -55,7 +55,7 @@ func count(condition bool) (n int) {
 
 const everyGroup = -1
 
-func (out *outcome) isIn(group int) bool { return group == everyGroup || int(out.group) == group }
+func isIn(own uint8, group int) bool { return group == everyGroup || int(own) == group }
 
 // rows returns the rows, and how many of them have bounds.
 func (t *tally) rows() (rows []StudyRow, tests int) {
@@ -82,7 +82,7 @@ func (t *tally) rows() (rows []StudyRow, tests int) {
 					label = t.groups[group]
 				}
 				has := func(f followed) bool {
-					return slices.ContainsFunc(f.signals, func(out outcome) bool { return out.isIn(group) })
+					return slices.ContainsFunc(f.signals, func(out outcome) bool { return isIn(out.group, group) })
 				}
 				for h := 0; h < len(t.horizons) && slices.ContainsFunc(parts, has); h++ {
 					row := StudyRow{Kind: name, Group: label, Sell: side == selling, Horizon: t.horizons[h]}
@@ -110,42 +110,37 @@ const leastSignals = 10
 // measure fills in a row from some of a subject's signals, over horizon number h.
 func (t *tally) measure(row *StudyRow, parts []followed, group, h int, base baseline) {
 	const flat = 1e-9 // adjustment leaves noise on an unchanged price
-	returns, sign := t.scratch[:0], 1.0
+	returns, sign := slices.Grow(t.scratch[:0], len(parts)*cap(parts[len(parts)-1].signals)), 1.0
 	if row.Sell {
 		sign = -1
 	}
-	var excess, high, low, chart, chartExcess sum
+	var excess, high, low sum
 	var wins, settled, withdrawn int
 	byPlace := make([]sum, len(t.axis))
 	for _, f := range parts {
-		for i := range f.signals {
-			out, v := &f.signals[i], &f.moves[h][i]
-			if !out.isIn(group) {
+		moves := f.moves[h][:len(f.signals)]
+		for i, out := range f.signals {
+			x := float64(moves[i].last)
+			if !isIn(out.group, group) || math.IsNaN(x) || out.cohort < 0 || !base.reaches[out.cohort] {
 				continue
 			}
-			if x := float64(v.chart); !math.IsNaN(x) && base.reaches[out.chartCohort] && !math.IsNaN(base.usual[out.chartCohort]) {
-				chart.add(x)
-				chartExcess.add(x - base.usual[out.chartCohort])
-			}
-			x := float64(v.last)
-			if math.IsNaN(x) || out.cohort < 0 || !base.reaches[out.cohort] {
-				continue
-			}
+			over := x - base.usual[out.cohort]
 			returns = append(returns, x)
-			excess.add(x - base.usual[out.cohort])
-			byPlace[t.placed[out.cohort].place].add(x - base.usual[out.cohort])
-			high.add(float64(v.high))
-			low.add(float64(v.low))
+			excess.add(over)
+			byPlace[t.placed[out.cohort].place].add(over)
+			high.add(float64(moves[i].high))
+			low.add(float64(moves[i].low))
 			wins, settled, withdrawn = wins+count(x*sign > flat), settled+count(out.settled), withdrawn+count(out.withdrawn)
 		}
 	}
 	t.scratch = returns
-	row.Count, row.Mean, row.Median, row.Excess = len(returns), stats.Mean(returns), stats.Quantile(returns, 0.5), excess.mean()
+	row.Count, row.Mean, row.Excess = len(returns), stats.Mean(returns), excess.mean()
+	row.Median = stats.QuantileInPlace(returns, 0.5)
 	row.WinRate, row.Withdrawn, row.Best, row.Worst = stats.Ratio(float64(wins), float64(row.Count)), stats.Ratio(float64(withdrawn), float64(settled)), high.mean(), low.mean()
 	if row.Sell {
 		row.Best, row.Worst = row.Worst, row.Best
 	}
-	row.ChartCount, row.ChartMean, row.ChartExcess = chart.count, chart.mean(), chartExcess.mean()
+	measureChart(row, parts, group, h, base)
 	if row.Low, row.High, row.P = math.NaN(), math.NaN(), math.NaN(); row.Count < leastSignals {
 		return
 	}
@@ -159,4 +154,18 @@ func (t *tally) measure(row *StudyRow, parts []followed, group, h int, base base
 	if bounds, p := noise.Test(row.Excess, confidence); bounds.High-bounds.Low > precision {
 		row.Low, row.High, row.P = bounds.Low, bounds.High, p
 	}
+}
+
+// measureChart fills in the hindsight of a row.
+func measureChart(row *StudyRow, parts []followed, group, h int, base baseline) {
+	var moved, excess sum
+	for _, f := range parts {
+		for i, c := range f.charted {
+			if x := float64(f.chartMoves[h][i]); isIn(c.group, group) && !math.IsNaN(x) && base.reaches[c.cohort] && !math.IsNaN(base.usual[c.cohort]) {
+				moved.add(x)
+				excess.add(x - base.usual[c.cohort])
+			}
+		}
+	}
+	row.ChartCount, row.ChartMean, row.ChartExcess = moved.count, moved.mean(), excess.mean()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/stats"
+	"github.com/chanlun-go/chanlun/internal/vector"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/structure"
@@ -27,16 +28,25 @@ func (s sum) mean() float64  { return stats.Ratio(s.total, float64(s.count)) }
 type followed struct {
 	signals []outcome
 	moves   [][]move // by horizon and signal
+
+	// These are of the signals that the final chart still shows.
+	charted    []charted
+	chartMoves [][]float32 // by horizon; from where it draws each, or NaN
 }
 
 type outcome struct {
-	cohort, chartCohort int32 // -1 where there was no entry, or nothing is on the final chart
-	group               uint8
-	settled, withdrawn  bool
+	cohort             int32 // -1 where there was no entry
+	group              uint8
+	settled, withdrawn bool
 }
 
-// move is what the price did from an entry. It is NaN where that is not known.
-type move struct{ last, high, low, chart float32 }
+type charted struct {
+	cohort int32
+	group  uint8
+}
+
+// move is what the price did from an entry. last is NaN where that is not known.
+type move struct{ last, high, low float32 }
 
 type tally struct {
 	horizons []int
@@ -85,47 +95,54 @@ func (t *tally) add(o *observed) error {
 
 // follow notes what came after a signal.
 func (t *tally) follow(o *observed, m *mark) (err error) {
-	bar, chartBar := int(m.bar), int(m.chartBar)
+	bar := int(m.bar)
 	entry := o.entry(m.side, bar)
 	if entry.Refused == backtest.NotAMember {
 		return nil
 	}
-	out := outcome{cohort: -1, chartCohort: -1, settled: m.settled, withdrawn: m.withdrawn}
+	out := outcome{cohort: -1, settled: m.settled, withdrawn: m.withdrawn}
 	if o.label != nil {
 		if out.group, err = t.groupOf(o.label(m.group), m.group); err != nil {
 			return err
 		}
 	}
-	switch t.signals++; {
-	case entry.Price != 0:
+	if t.signals++; entry.Price != 0 {
 		out.cohort = t.cohorts.of(o, bar, entry.Bar)
-	case entry.Bar >= 0:
+	} else if entry.Bar >= 0 {
 		t.refused++
-	}
-	if m.chartPrice != 0 && chartBar >= o.first && chartBar+1 < o.Len() {
-		out.chartCohort = t.cohorts.of(o, chartBar, chartBar+1)
 	}
 	f := t.roomFor(m.subject)
 	at := len(f.signals)
 	f.signals = append(f.signals, out)
 	high, low, next, gapped := entry.Price, entry.Price, entry.Bar, false
 	for h, bars := range t.horizons {
-		v, unknown := &f.moves[h][at], float32(math.NaN())
-		v.last, v.chart = unknown, unknown
 		if last, known := o.exit(entry.Bar, bars); out.cohort >= 0 && known {
-			low, high = o.widen(low, high, next, last+1)
-			v.last, v.high, v.low, next = float32(o.closes[last]/entry.Price-1), float32(high/entry.Price-1), float32(low/entry.Price-1), last+1
-		} else if out.cohort >= 0 {
-			gapped = true
-		}
-		if last, known := o.exit(chartBar, min(bars, o.Len())+1); out.chartCohort >= 0 && known {
-			v.chart = float32(o.closes[last]/m.chartPrice - 1)
+			low, high = vector.Extremes(o.lows[next:last+1], o.highs[next:], low, high)
+			f.moves[h][at], next = move{float32(o.closes[last]/entry.Price - 1), float32(high/entry.Price - 1), float32(low/entry.Price - 1)}, last+1
+		} else {
+			f.moves[h][at].last, gapped = unknownMove, out.cohort >= 0
 		}
 	}
-	if gapped {
-		t.gapped++
+	t.gapped += count(gapped)
+	if from := int(m.chartBar); m.chartPrice != 0 && from >= o.first && from+1 < o.Len() {
+		t.followChart(o, m, f, out.group)
 	}
 	return nil
+}
+
+var unknownMove = float32(math.NaN())
+
+// followChart notes what came after the place at which the final chart draws a signal.
+func (t *tally) followChart(o *observed, m *mark, f *followed, group uint8) {
+	from := int(m.chartBar)
+	f.charted = append(f.charted, charted{t.cohorts.of(o, from, from+1), group})
+	for h, bars := range t.horizons {
+		moved := unknownMove
+		if last, known := o.exit(from, min(bars, o.Len())+1); known {
+			moved = float32(o.closes[last]/m.chartPrice - 1)
+		}
+		f.chartMoves[h] = append(f.chartMoves[h], moved)
+	}
 }
 
 // roomFor returns the part of a subject's signals that takes the next one.
@@ -134,9 +151,9 @@ func (t *tally) roomFor(about subject) *followed {
 	parts := &t.subjects[about.side][about.kind]
 	if n := len(*parts); n == 0 || len((*parts)[n-1].signals) == cap((*parts)[n-1].signals) {
 		size := least << min(n, doublings)
-		f := followed{signals: make([]outcome, 0, size)}
+		f := followed{signals: make([]outcome, 0, size), charted: make([]charted, 0, size)}
 		for range t.horizons {
-			f.moves = append(f.moves, make([]move, size))
+			f.moves, f.chartMoves = append(f.moves, make([]move, size)), append(f.chartMoves, make([]float32, 0, size))
 		}
 		*parts = append(*parts, f)
 	}
