@@ -62,3 +62,21 @@ func AddReturns(totals []float64, counts []int32, entries, exits []float64) {
 		}
 	}
 }
+
+// Band is the prices strictly between Down and Up times a reference, less Margin at each end.
+type Band struct{ Down, Up, Margin float64 }
+
+// Count returns how many bars lie within the band about their references, up to the first that does not.
+func (b *Band) Count(lows, highs, references []float64) int {
+	highs, references = highs[:len(lows)], references[:len(lows)]
+	n, fours := 0, byFours(len(lows))
+	if fours > 0 {
+		if n = countWithin(b, &lows[0], &highs[0], &references[0], fours); n < fours {
+			return n
+		}
+	}
+	for n < len(lows) && float64(references[n]*b.Down)+b.Margin < lows[n] && highs[n] < float64(references[n]*b.Up)-b.Margin {
+		n++
+	}
+	return n
+}

@@ -23,3 +23,6 @@ func sumOfProducts(column *float64, n int, a, b float64)
 
 //go:noescape
 func addReturns(totals *float64, counts *int32, entries, exits *float64, n int)
+
+//go:noescape
+func countWithin(b *Band, lows, highs, references *float64, n int) int

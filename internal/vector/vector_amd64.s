@@ -1,5 +1,6 @@
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 // Each function takes n numbers, which is a multiple of four and not zero.
@@ -105,5 +106,38 @@ four:
 	VPSUBD       X2, X0, X0
 	VMOVDQU      X0, (BX)(AX*4)
 	NEXT(four)
+	VZEROUPPER
+	RET
+
+// func countWithin(b *Band, lows, highs, references *float64, n int) int
+TEXT ·countWithin(SB), NOSPLIT, $0-48
+	MOVQ         b+0(FP), AX
+	VBROADCASTSD Band_Down(AX), Y3
+	VBROADCASTSD Band_Up(AX), Y4
+	VBROADCASTSD Band_Margin(AX), Y5
+	MOVQ         lows+8(FP), SI
+	MOVQ         highs+16(FP), DI
+	MOVQ         references+24(FP), DX
+	MOVQ         n+32(FP), CX
+	XORQ         AX, AX
+
+four:
+	VMULPD    (DX)(AX*8), Y3, Y0
+	VMULPD    (DX)(AX*8), Y4, Y1
+	VADDPD    Y5, Y0, Y0
+	VSUBPD    Y5, Y1, Y1
+	VCMPPD    $0x11, (SI)(AX*8), Y0, Y0 // less
+	VCMPPD    $0x1e, (DI)(AX*8), Y1, Y1 // greater
+	VANDPD    Y0, Y1, Y0
+	VMOVMSKPD Y0, BX
+	XORL      $15, BX
+	JNZ       outside
+	NEXT(four)
+	MOVL      $1, BX
+
+outside:
+	BSFL BX, BX
+	ADDQ BX, AX
+	MOVQ AX, ret+40(FP)
 	VZEROUPPER
 	RET

@@ -13,3 +13,5 @@ func extremes(_, _ *float64, _ int, low, high int64) (least, most int64) { retur
 func sumOfProducts(_ *float64, _ int, _, _ float64) {}
 
 func addReturns(_ *float64, _ *int32, _, _ *float64, _ int) {}
+
+func countWithin(_ *Band, _, _, _ *float64, _ int) int { return 0 }

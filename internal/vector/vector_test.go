@@ -76,3 +76,23 @@ func TestReturnsAreAddedOnlyWhereThereIsAnEntry(t *testing.T) {
 		}
 	})
 }
+
+func TestTheCountEndsAtTheFirstBarOutsideItsBand(t *testing.T) {
+	band := Band{Down: 0.5, Up: 2, Margin: 1} // about 8, from 5 to 15
+	for n := range 20 {
+		column := func(x float64) []float64 { return slices.Repeat([]float64{x}, n) }
+		if got := band.Count(column(5.1), column(14.9), column(8)); got != n {
+			t.Errorf("%d of %d are within", got, n)
+		}
+		for at := range n {
+			for _, bar := range [][3]float64{{5, 9, 8}, {6, 15, 8}, {6, 9, 10}, {math.NaN(), 9, 8}, {6, math.NaN(), 8}, {6, 9, math.NaN()}} {
+				lows, highs, references := column(6), column(9), column(8)
+				lows[n-1] = 0
+				lows[at], highs[at], references[at] = bar[0], bar[1], bar[2]
+				if got := band.Count(lows, highs, references); got != at {
+					t.Errorf("%v at %d of %d: got %d", bar, at, n, got)
+				}
+			}
+		}
+	}
+}

@@ -1,8 +1,10 @@
 package scan
 
 import (
+	"math"
 	"slices"
 
+	"github.com/chanlun-go/chanlun/internal/vector"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
 	"github.com/chanlun-go/chanlun/pkg/bar"
 	"github.com/chanlun-go/chanlun/pkg/data"
@@ -40,13 +42,17 @@ func beyondLimits(terms *backtest.Account, s *data.Series) (bars []int) {
 	fund, lows, closes := tick < 0.01, s.Low, s.Close
 	// A low beyond its limit lies below one of these shares of the reference.
 	usual, narrowest := 1-terms.NarrowestLimit(false), 1-terms.NarrowestLimit(true)
+	calm := vector.Band{Down: usual, Up: math.Inf(1)}
+	if slices.Contains(s.ST, true) {
+		calm.Down = narrowest
+	}
 	var days []bar.DayStart
 	if intraday {
 		days = s.SplitDays(s.Time)
 	}
 	for i, start, day := 1, 0, 0; i < len(lows); i++ {
 		if !intraday && !fund {
-			i += calmDays(lows[i:len(lows)-1], closes[i-1:], s.ST, i, usual, narrowest)
+			i += calm.Count(lows[i:len(lows)-1], lows[i:], closes[i-1:])
 		}
 		if !intraday {
 			start, day = i, i
@@ -71,19 +77,6 @@ func beyondLimits(terms *backtest.Account, s *data.Series) (bars []int) {
 		}
 	}
 	return bars
-}
-
-// calmDays counts the lows, of the bars from first on, that stay above their share of the close before.
-//
-//go:noinline
-func calmDays(lows, before []float64, st []bool, first int, usual, narrowest float64) int {
-	before = before[:len(lows)]
-	for i, low := range lows {
-		if low < before[i]*usual || st != nil && st[first+i] && low < before[i]*narrowest {
-			return i
-		}
-	}
-	return len(lows)
 }
 
 // mayEndInGap reports false if [beyondLimits] is sure not to return the last day of s.

@@ -51,9 +51,14 @@ func (o *observed) enter(c backtest.Config, asked *clerk) (err error) {
 	purchase := backtest.NewSignal(o.Series, 0, backtest.Buy) // what forbids one lies in its time
 	isPlain := atOpen && !terms.Restricts() && !o.Period.Intraday() && o.Quoting == data.Quoting{} &&
 		o.Suspended == nil && o.LimitUp == nil && o.PreSettle == nil && o.PreClose == nil
+	_, largestFactor := vector.Extremes(o.Factor, o.Factor, 1, 1)
+	near, idle := vector.Band{Down: 1 - 0.99*calm, Up: 1 + 0.99*calm, Margin: tick * largestFactor}, 0
 	for bar := 0; bar < n; bar++ {
-		if isPlain && bought {
-			bar = o.passPlainDays(bar, tick, calm)
+		if isPlain && bought && bar+o.delay < n {
+			if idle < bar+o.delay {
+				idle = o.nextIdle(bar + o.delay)
+			}
+			bar = o.passPlainDays(bar, idle-o.delay, tick, &near)
 		}
 		why, due := terms.Forbids(purchase, o.Time[bar]), bar+o.delay
 		var fills [2]entryFill
@@ -95,24 +100,22 @@ func (o *observed) adjust(dst *[]float64, column []float64, from int) {
 	}
 }
 
-// passPlainDays passes over the entries from a bar on that are sure to fill at their open, as most are: the day
-// traded on both sides of it, or it lies near the last close. It returns the first bar that is left.
-func (o *observed) passPlainDays(bar int, tick, calm float64) int {
-	if bar+o.delay >= o.Len() {
-		return bar
-	}
-	due := bar + o.delay
-	opens := o.Open[due:]
-	highs, lows, volumes := o.High[due:][:len(opens)], o.Low[due:][:len(opens)], o.Volume[due:][:len(opens)]
-	adjusted, before := o.prices[bar:][:len(opens)], o.closes[due-1:][:len(opens)]
-	for i, open := range opens {
-		// Few opens are far from the close, and many are their day's high or low, so this order is foreseen best.
-		near := math.Abs(adjusted[i]-before[i])*open+tick*adjusted[i] < 0.99*calm*before[i]*open
-		if !(volumes[i] > 0 && (near || highs[i]-open > tick && open-lows[i] > tick)) {
-			return bar + i
+// passPlainDays passes over the entries from a bar up to end that are sure to fill at their open, as most are: it lies near
+// the last close, or the day traded on both sides of it. It returns the first bar that is left.
+func (o *observed) passPlainDays(bar, end int, tick float64, near *vector.Band) int {
+	for ; bar < end; bar++ {
+		bar += near.Count(o.prices[bar:end], o.prices[bar:], o.closes[bar+o.delay-1:])
+		if due := bar + o.delay; bar == end || !(o.High[due]-o.Open[due] > tick && o.Open[due]-o.Low[due] > tick) {
+			break
 		}
 	}
-	return bar + len(opens)
+	return bar
+}
+
+// nextIdle returns the first bar, from one on, that has no volume; or else the number of bars.
+func (o *observed) nextIdle(from int) int {
+	traded := vector.Band{Up: math.Inf(1)}
+	return from + traded.Count(o.Volume[from:], o.Volume[from:], o.closes[from:])
 }
 
 // mayRefuse reports whether a bar is shut, or may open at the limit on one side. No limit is
