@@ -15,7 +15,9 @@ var ballast []byte
 // Bars contain no pointers, so the extra collections have little to scan.
 func init() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(-1)
 		ballast = make([]byte, 256<<20)
+		askForHugePages()
 		debug.SetGCPercent(15)
 	}
 }
