@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chanlun-go/chanlun/pkg/bar"
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
@@ -133,7 +134,7 @@ func TestAStreamKnowsTheMarketsFactsToo(t *testing.T) {
 					for len(f.Signals) > 0 && int(f.Signals[len(f.Signals)-1].Bar) >= s.Len() {
 						f.Signals = f.Signals[:len(f.Signals)-1]
 					}
-					feeds[i], times = Feed{Series: s, Signals: f.Signals}, union(times, s.Time)
+					feeds[i], times = Feed{Series: s, Signals: f.Signals}, bar.UnionOf(times, s.Time)
 				}
 				r, a := reconciled(t, c, feeds...), noError(NewAccount(c, infosOf(feeds)...))(t)
 				var fills []Fill

@@ -7,6 +7,8 @@ import (
 	"sort"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/vector"
+	"github.com/chanlun-go/chanlun/pkg/bar"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/market"
 )
@@ -179,14 +181,14 @@ func (b *book) findAgain(s *Signal, by int) {
 // Stamps returns every stamp at which one of the feeds has a bar, in order.
 func Stamps(feeds []Feed) (stamps []int64) {
 	for _, f := range feeds {
-		stamps = union(stamps, f.Series.Time)
+		stamps = bar.UnionOf(stamps, f.Series.Time)
 	}
 	return stamps
 }
 
 // CheckLive is [CheckPrices] for an [Account], whose prices may go to a broker, with eight decimals.
 func CheckLive(s *data.Series) error {
-	low, _ := extremes(s.Low, s.High, math.MaxFloat64, 0)
+	low, _ := vector.Extremes(s.Low, s.High, math.MaxFloat64, 0)
 	if err := CheckPrices(s); err != nil || low >= tinyPrice {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"math"
 	"sort"
 
-	"github.com/chanlun-go/chanlun/internal/vector"
 	"github.com/chanlun-go/chanlun/internal/zone"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/exact"
@@ -216,11 +215,6 @@ func referenceAt(s *data.Series, first int) float64 {
 		preClose = s.PreClose[first]
 	}
 	return reference(preSettle, preClose, s.FactorAt(first), barBefore(s, first))
-}
-
-// extremes widens a range to hold some bars.
-func extremes(lows, highs []float64, low, high float64) (lowest, highest float64) {
-	return vector.Extremes(lows, highs, low, high)
 }
 
 func (b *book) onTick(price float64) exact.Decimal { return exact.FromFloat(price).Nearest(b.Tick) }

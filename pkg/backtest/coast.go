@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/chanlun-go/chanlun/internal/vector"
 	"github.com/chanlun-go/chanlun/pkg/market"
 )
 
@@ -256,7 +257,7 @@ func (r *runner) pass(b *book, from, to int) {
 	g := &r.Guard
 	g.Bars, g.Time, g.Equity = to-r.first, b.series.Time[to-1], balance+float64(units*closes[len(closes)-1])
 	if units != 0 {
-		low, high := extremes(closes, closes, maxPrice, 0)
+		low, high := vector.Extremes(closes, closes, maxPrice, 0)
 		best := balance + max(float64(units*low), float64(units*high))
 		for k := range g.Watches {
 			g.Watches[k].Peak = max(g.Watches[k].Peak, best)

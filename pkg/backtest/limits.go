@@ -3,6 +3,7 @@ package backtest
 import (
 	"math"
 
+	"github.com/chanlun-go/chanlun/internal/vector"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/exact"
 	"github.com/chanlun-go/chanlun/pkg/market"
@@ -100,7 +101,7 @@ func (b *book) slack() float64 {
 // scanToday brings Today.High and Low up to the present bar.
 func (b *book) scanToday() {
 	if s, from := b.series, b.unscanned; s != nil {
-		b.Today.Low, b.Today.High = extremes(s.Low[from:b.Bar+1], s.High[from:], b.Today.Low, b.Today.High)
+		b.Today.Low, b.Today.High = vector.Extremes(s.Low[from:b.Bar+1], s.High[from:], b.Today.Low, b.Today.High)
 		b.unscanned = b.Bar + 1
 	}
 }
@@ -161,7 +162,7 @@ func (b *book) breaches() (found []breach) {
 			from = b.firstWide(s, from)
 		}
 		to, reference := dayEnd(s, from), referenceAt(s, from)
-		low, high := extremes(s.Low[from:to], s.High[from:], maxPrice, 0)
+		low, high := vector.Extremes(s.Low[from:to], s.High[from:], maxPrice, 0)
 		if s.LimitUp != nil || probe.isNewListing() || !b.isWellWithin(reference, low) || !b.isWellWithin(reference, high) {
 			probe.Bar = from - 1
 			probe.seek(from)

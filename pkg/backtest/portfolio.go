@@ -2,6 +2,8 @@ package backtest
 
 import (
 	"slices"
+
+	"github.com/chanlun-go/chanlun/pkg/bar"
 )
 
 // schedule is a portfolio's signals in the order of time. Most are exits and notices about symbols that are
@@ -38,7 +40,7 @@ func (s *schedule) begin(feeds []Feed) {
 	if !s.keepsStamps || !slices.EqualFunc(s.merged, feeds, func(last stamps, f Feed) bool { return last == stampsOf(f) }) {
 		s.timeline, s.merged = nil, s.merged[:0]
 		for _, f := range feeds {
-			s.timeline, s.merged = union(s.timeline, f.Series.Time), append(s.merged, stampsOf(f))
+			s.timeline, s.merged = bar.UnionOf(s.timeline, f.Series.Time), append(s.merged, stampsOf(f))
 		}
 	}
 	s.starts, s.exits, s.noted, s.moments = resize(s.starts, len(s.timeline)+2), resize(s.exits, len(s.timeline)), s.noted[:0], s.moments[:0]
@@ -110,35 +112,6 @@ func (r *runner) cuesAt(k int) []cue {
 	due = append(due, r.cues[r.starts[k]:r.starts[k+1]]...)
 	r.due = due
 	return due
-}
-
-// union merges two ascending lists. It returns a itself if that already holds all of b.
-func union(a, b []int64) []int64 {
-	i, _ := slices.BinarySearch(a, b[0])
-	if i+len(b) <= len(a) && (&a[i] == &b[0] || slices.Equal(a[i:i+len(b)], b)) {
-		return a
-	}
-	j := 0
-	for ; i < len(a) && j < len(b) && a[i] <= b[j]; i++ {
-		if a[i] == b[j] {
-			j++
-		}
-	}
-	if j == len(b) {
-		return a
-	}
-	merged := append(make([]int64, 0, len(a)+len(b)-j), a[:i]...)
-	for i < len(a) && j < len(b) {
-		next := min(a[i], b[j])
-		merged = append(merged, next)
-		if a[i] == next {
-			i++
-		}
-		if b[j] == next {
-			j++
-		}
-	}
-	return append(append(merged, a[i:]...), b[j:]...)
 }
 
 // tradeMany runs a portfolio. Only the symbols that are held or ordered are visited on each bar.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/indicator"
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/vector"
 	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
@@ -232,9 +233,9 @@ const (
 
 // checkPrices returns the number of units to price together, or an error for the first bar that cannot be traded.
 func checkPrices(s *data.Series) (bundle float64, err error) {
-	low, high := extremes(s.Low, s.High, maxPrice, 0)
+	low, high := vector.Extremes(s.Low, s.High, maxPrice, 0)
 	if bundle = bundleFor(low, high); isPrice(low*bundle) && isPrice(high) && s.Funding == nil {
-		if least, most := extremes(s.Factor, s.Factor, 1, 1); least >= 1/maxFactor && most <= maxFactor {
+		if least, most := vector.Extremes(s.Factor, s.Factor, 1, 1); least >= 1/maxFactor && most <= maxFactor {
 			return bundle, nil
 		}
 	}

@@ -5,6 +5,11 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/chanlun-go/chanlun/internal/vector"
 )
 
 // This file is the one list of a bar's columns. Files, journals and hashes keep its order.
@@ -82,6 +87,9 @@ func (c *Columns) Hash() string {
 	all[always-1], all[always] = all[always], all[always-1] // Factor was hashed before there was a PreSettle
 	addNumbers := func(id byte, numbers []float64) {
 		column(id, len(numbers), func(b []byte, from, to int) []byte {
+			if isHashedAsItLies(numbers[from:to]) {
+				return unsafe.Slice((*byte)(unsafe.Pointer(&numbers[from])), 8*(to-from))
+			}
 			return appendBits(b, numbers[from:to])
 		})
 	}
@@ -105,6 +113,12 @@ func (c *Columns) Hash() string {
 		})
 	}
 	return hex.EncodeToString(digest.Sum(nil))
+}
+
+// isHashedAsItLies reports whether appendBits would only copy the memory of some numbers: none has a sign or is NaN.
+func isHashedAsItLies(numbers []float64) bool {
+	least, most := vector.Extremes(numbers, numbers, 0, 0)
+	return !cpu.IsBigEndian && !math.Signbit(least) && !math.IsNaN(most)
 }
 
 // appendBits fills the room of an empty buffer with numbers, in one form for each value.

@@ -10,6 +10,7 @@ import (
 	"github.com/chanlun-go/chanlun/internal/setting"
 	"github.com/chanlun-go/chanlun/internal/stats"
 	"github.com/chanlun-go/chanlun/pkg/backtest"
+	"github.com/chanlun-go/chanlun/pkg/bar"
 	"github.com/chanlun-go/chanlun/pkg/data"
 	"github.com/chanlun-go/chanlun/pkg/spec"
 )
@@ -40,18 +41,7 @@ type dayRun struct{ day, first, end int32 }
 func Axis(series []*data.Series) []int64 {
 	axis := series[0].Time
 	for _, s := range series[1:] {
-		at, _ := slices.BinarySearch(axis, s.Time[0])
-		for _, t := range s.Time {
-			for at < len(axis) && axis[at] < t {
-				at++
-			}
-			if at == len(axis) || axis[at] != t {
-				axis = slices.Concat(axis, s.Time)
-				slices.Sort(axis)
-				axis = slices.Compact(axis)
-				break
-			}
-		}
+		axis = bar.UnionOf(axis, s.Time)
 	}
 	return axis
 }
