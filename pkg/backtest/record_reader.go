@@ -3,6 +3,7 @@ package backtest
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/chanlun-go/chanlun/internal/indicator"
@@ -128,6 +129,28 @@ func (r *reader) reset(st Strategy) {
 
 // read appends the signals of one chunk to dst.
 func (r *reader) read(chunk structure.Chunk, dst []Signal) []Signal {
+	if r.askFrom == 0 || r.isNeeded(chunk) {
+		dst = r.walk(chunk, dst)
+	}
+	if r.recording.OnEvents != nil {
+		r.recording.OnEvents(chunk.Events)
+	}
+	return dst
+}
+
+// isNeeded reports whether a chunk can bear on the signals of the last bar, which is askFrom. If it holds all the
+// bars, and something fails on the last, the strategy is asked about them all after all.
+func (r *reader) isNeeded(chunk structure.Chunk) bool {
+	latest := chunk.Events[sort.Search(len(chunk.Events), func(i int) bool { return chunk.Events[i].Bar >= r.askFrom }):]
+	needed := r.everyBar || len(r.pick(latest)) > 0 || chunk.First+chunk.Bars.Len() <= int(r.askFrom)
+	fails := func(e structure.Event) bool { return e.Type == structure.Void || e.Layer == structure.LayerBreak }
+	if chunk.First == 0 && slices.ContainsFunc(latest, fails) {
+		r.askFrom = 0
+	}
+	return needed
+}
+
+func (r *reader) walk(chunk structure.Chunk, dst []Signal) []Signal {
 	r.chunk = chunk
 	for _, v := range r.past.levels {
 		v.feed(chunk)
@@ -163,9 +186,6 @@ func (r *reader) read(chunk structure.Chunk, dst []Signal) []Signal {
 	}
 	for _, v := range views {
 		v.catchUp(v.closed.Len())
-	}
-	if r.recording.OnEvents != nil {
-		r.recording.OnEvents(events)
 	}
 	return dst
 }

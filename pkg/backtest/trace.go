@@ -28,6 +28,7 @@ type History struct {
 	Levels []data.Period
 
 	places [structure.MaxLevels][2][]int32 // the biographer's, kept for their memory
+	chunks int                             // that the bars were read in
 }
 
 // TracePoints is [Trace] with no cuts, and faster: its Lives have the ends of strokes only if the strategy reads those,
@@ -54,10 +55,10 @@ func TraceLastBar(s *data.Series, r Recording, st Strategy) (*History, error) {
 	brief, last := r, int32(s.Len()-1)
 	brief.askFrom = last
 	h, err := TracePoints(s, brief, st)
-	if err != nil || !slices.ContainsFunc(h.Lives, func(l Life) bool { return l.Failed == last && l.Fired >= 0 }) {
+	if err != nil || h.chunks == 1 || !slices.ContainsFunc(h.Lives, func(l Life) bool { return l.Failed == last && l.Fired >= 0 }) {
 		return h, err
 	}
-	h.Release()
+	h.Release() // the bars that the notice is about had gone by
 	return TracePoints(s, r, st)
 }
 
@@ -77,6 +78,7 @@ func Trace(s *data.Series, r Recording, st Strategy, cuts []int) (h *History, er
 	// The batches do not end at the cuts, so that reading ahead within one would show.
 	events, signals := digest{cuts: cuts}, digest{cuts: cuts}
 	r.OnEvents = func(batch []structure.Event) {
+		h.chunks++
 		for i := range batch {
 			e := &batch[i]
 			if e.Layer == structure.LayerStall && e.Bar >= 0 {

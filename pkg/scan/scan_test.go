@@ -175,11 +175,11 @@ func TestAScanSeesWhatABacktestSaw(t *testing.T) {
 func TestTheLastBarAloneGivesWhatTheWholeHistoryDoes(t *testing.T) {
 	var market []*data.Series
 	for seed := range uint64(150) {
-		bars, err := data.Synth(data.SynthOptions{Bars: 400, Seed: seed, Symbol: fmt.Sprint("walk", seed)})
+		bars, err := data.Synth(data.SynthOptions{Bars: 10_100, Seed: seed, Symbol: fmt.Sprint("walk", seed), Reversion: 1e-3})
 		if err != nil {
 			t.Fatal(err)
 		}
-		market = append(market, bars)
+		market = append(market, bars.Slice(int(min(seed%3, 1))*9700, bars.Len())) // a third are too long for one chunk
 	}
 	for _, sets := range [][]string{
 		{"strategy.enter_long=buy", "strategy.exit_long=sell", "strategy.rank=ma(close * volume, 20)"},

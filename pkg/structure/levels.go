@@ -10,8 +10,13 @@ import (
 	"github.com/chanlun-go/chanlun/pkg/bar"
 )
 
-// chunkBars is how many bars are read at a time: few enough that their events stay in cache.
-const chunkBars = 2048
+const (
+	// chunkBars is how many bars are read at a time: few enough that their events stay in cache.
+	chunkBars = 2048
+	// wholeBars is the most that are read as one chunk instead. Any A-share's daily bars are, which spares a scan
+	// a second pass.
+	wholeBars = 10_000
+)
 
 // Levels draws several bar periods from one feed (多级别联立), with an [Engine] for each.
 //
@@ -163,7 +168,10 @@ func (l *Levels) Push(b bar.Bar) Chunk {
 // Run reads the next input bars and hands them to use a chunk at a time, so that the events of
 // a long series are never all held at once. It stops early if use returns false.
 func (l *Levels) Run(c bar.Columns, use func(Chunk) bool) {
-	size := min(max(c.Len()/16, 256), chunkBars) // a short series would not repay large buffers
+	size := chunkBars
+	if c.Len() <= wholeBars {
+		size = wholeBars
+	}
 	if slices.ContainsFunc(l.levels, func(v *level) bool { return v.draft != nil }) {
 		size = 1
 	}
