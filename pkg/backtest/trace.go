@@ -49,7 +49,8 @@ func TraceWithoutBreaks(s *data.Series, r Recording, st Strategy) (*History, err
 // its notices are about. It may leave out any other, by not asking the strategy, which must therefore keep nothing
 // from one bar to the next.
 func TraceLastBar(s *data.Series, r Recording, st Strategy) (*History, error) {
-	if r.Formula != nil { // its arrows have no Life until a signal rests on them
+	repaints := func(read FormulaRead) bool { return len(read.Ahead) > 0 }
+	if slices.ContainsFunc(planOf(st).Formula, repaints) { // an arrow has no Life until a signal rests on it
 		return TracePoints(s, r, st)
 	}
 	brief, last := r, int32(s.Len()-1)

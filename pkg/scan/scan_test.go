@@ -181,9 +181,12 @@ func TestTheLastBarAloneGivesWhatTheWholeHistoryDoes(t *testing.T) {
 		}
 		market = append(market, bars.Slice(int(min(seed%3, 1))*9700, bars.Len())) // a third are too long for one chunk
 	}
+	formula := spec.Quote(write(t, filepath.Join(t.TempDir(), "f.txt"), "UP:CROSS(C,EMA(C,9));\nLOW5:LLV(L,5);\nTURN:BACKSET(C>REF(C,1),2)=0;\n"))
 	for _, sets := range [][]string{
 		{"strategy.enter_long=buy", "strategy.exit_long=sell", "strategy.rank=ma(close * volume, 20)"},
 		{"strategy.confirm=stroke"},
+		{"strategy.formula=" + formula, "strategy.enter_long=bottom or formula.UP", "strategy.rank=formula.LOW5"},
+		{"strategy.formula=" + formula, "strategy.enter_long=formula.TURN"},
 		{"levels=[1d, 1w]", `strategy.enter_long=level("1w").bottom or bottom and stroke.low[2] < close`},
 		{"strategy.enter_long=bottom or across.rank(close / close[5]) > 0.9 and ema(high - low, 9) > 0"},
 	} {
