@@ -57,6 +57,9 @@ func bytesBelow(word uint64, c byte) uint64 { return ^(word + uint64(0x80-c)*eac
 
 func bytesEqual(word uint64, c byte) uint64 { return bytesBelow(word^uint64(c)*eachByte, 1) }
 
+// packed moves the eight marks of a word to its lowest bits.
+func packed(marks uint64) uint64 { return marks * 0x0002040810204081 >> 56 }
+
 // addPlain adds a line of so many cells with nothing that [Split] may strip, as a program writes it. It reports
 // false for any other.
 func (g *grid) addPlain(line int, text string, separator byte, width int) bool {
@@ -71,15 +74,15 @@ func (g *grid) addPlain(line int, text string, separator byte, width int) bool {
 			word := binary.LittleEndian.Uint64([]byte(text[start : start+8]))
 			found := bytesEqual(word, separator)
 			odd |= word&topBits | (bytesBelow(word, '(')|bytesEqual(word, '='))&^found
-			separators |= found * 0x0002040810204081 >> 56 >> ((at - start) & 7) << (at & 63)
+			separators |= packed(found) >> ((at - start) & 7) << (at & 63)
 		}
 		for ; separators != 0; separators &= separators - 1 {
 			ends = append(ends, uint32(from+bits.TrailingZeros64(separators)))
 		}
 	}
-	if odd != 0 || len(ends)+1 != len(g.ends)+width {
+	if ends = append(ends, uint32(len(text))); odd != 0 || len(ends) != len(g.ends)+width {
 		return false
 	}
-	g.rows, g.ends = append(g.rows, record{text, int32(line), int32(len(g.ends))}), append(ends, uint32(len(text)))
+	g.rows, g.ends = append(g.rows, record{text, int32(line), int32(len(g.ends))}), ends
 	return true
 }

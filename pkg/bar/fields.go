@@ -93,7 +93,7 @@ func (c *Columns) Hash() string {
 			return appendBits(b, numbers[from:to])
 		})
 	}
-	for k, values := range all[:len(all)-1] { // Shares only divides a step that Factor and Dividend already show
+	for k, values := range all {
 		if *values != nil || k < always {
 			addNumbers(byte(1+k), *values)
 		}

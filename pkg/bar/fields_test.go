@@ -20,3 +20,11 @@ func TestEqualValuesHashAlikeWhateverTheirBits(t *testing.T) {
 		}
 	}
 }
+
+func TestFreeSharesAndRightsOfOneWorthHashApart(t *testing.T) {
+	free := Columns{Time: []int64{0, 1}, Factor: []float64{1, 1.25}, Shares: []float64{0, 1.25}}
+	rights := free
+	if rights.Shares = []float64{0, 1}; free.Hash() == rights.Hash() {
+		t.Error("they have one hash")
+	}
+}

@@ -32,6 +32,7 @@ type Adjuster struct {
 	info     Info
 	adjusted Adjustment
 	actions  []Action // nil without a table
+	listed   []Action // by the market's table, where that is not complete enough to give the steps
 	table    *Actions
 	ownTable bool    // it is the market's, and not data.actions
 	refuted  []int64 // days whose actions were passed over
@@ -106,7 +107,7 @@ func (a *Adjuster) Push(b Bar) (Bar, error) {
 	}
 	if step != 1 {
 		if s.Factor, s.Steps = s.Factor*step, s.Steps+1; a.actions == nil {
-			b.Shares, b.Dividend = market.LikelyParts(s.Close, s.Close/step, a.tick)
+			b.Shares, b.Dividend = a.partsOf(step, day)
 		}
 	}
 	if !s.isSound() {
@@ -246,6 +247,8 @@ func adjust(s *Series, o Options, own *Actions) (*Series, error) {
 	if a.table == nil && own.serves(s, o) {
 		a.use(own)
 		a.ownTable = true
+	} else if a.table == nil {
+		a.listed, _ = own.of(s.Symbol)
 	}
 	out := *s
 	out.Findings = slices.Clone(s.Findings)

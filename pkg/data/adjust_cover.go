@@ -80,7 +80,7 @@ func staleActions(through, last int32) msg.Text {
 // serves reports whether a market's own table is the best source of the ex-rights days of s.
 func (t *Actions) serves(s *Series, o Options) bool {
 	_, known := t.of(s.Symbol)
-	partial := t.gapsIn(s) != nil
+	partial := t.undated || t.gapsIn(s) != nil
 	return known && !o.AdjustmentOf(s.Info).Applied() && market.KindOf(s.Symbol) != market.Index && (!partial || s.PreClose == nil && s.AdjFactor == nil)
 }
 

@@ -7,28 +7,19 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/msg"
 	"github.com/chanlun-go/chanlun/internal/setting"
+	"github.com/chanlun-go/chanlun/pkg/market"
 )
 
 // actionStep returns the growth in Factor from the actions after the last bar, up to day, the cash
 // that they paid on a share, and the shares that it became, or 0 if nothing happened.
 func (a *Adjuster) actionStep(day int64, open float64) (step, dividend, shares float64, err error) {
 	last := a.state.Close
-	reference, shares := last, 1.0
-	for _, act := range a.coming() {
-		if int64(act.Day) > day {
-			break
-		}
-		dividend, shares = dividend+float64(act.Dividend*shares), shares*(1+act.Bonus)
-		reference = (reference - act.Dividend + float64(act.RightsPrice*act.Rights)) / (1 + act.Bonus + act.Rights)
-		if reference <= 0 && a.refute(day) {
-			return 1, 0, 0, nil
-		} else if reference <= 0 {
-			return 0, 0, 0, setting.Invalid("data.actions", "the dividend of %v on %s is not less than the price of %v; give amounts per share, and unadjusted prices",
-				act.Dividend, formatDay(int64(act.Day)), last)
-		}
-		if a.info.Calendar.IsAShare() { // the exchange rounds half up to the tick
-			reference = nearestTick(reference+1e-9, a.tick)
-		}
+	reference, dividend, shares, ruinous := a.outcome(a.actions, day)
+	if ruinous != nil && a.refute(day) {
+		return 1, 0, 0, nil
+	} else if ruinous != nil {
+		return 0, 0, 0, setting.Invalid("data.actions", "the dividend of %v on %s is not less than the price of %v; give amounts per share, and unadjusted prices",
+			ruinous.Dividend, formatDay(int64(ruinous.Day)), last)
 	}
 	step = last / reference
 	// After a suspension a stock may have no limit, so only the next day's open can refute an action.
@@ -44,12 +35,42 @@ func (a *Adjuster) actionStep(day int64, open float64) (step, dividend, shares f
 	if step == 1 && dividend == 0 && shares == 1 {
 		shares = 0
 	}
-	return step, math.Round(dividend*1e8) / 1e8, shares, nil
+	return step, dividend, shares, nil
 }
 
-// coming returns the actions after the last bar.
-func (a *Adjuster) coming() []Action {
-	return a.actions[sort.Search(len(a.actions), func(i int) bool { return int64(a.actions[i].Day) > a.state.Day }):]
+// outcome returns what those of some actions that fall after the last bar, up to day, make of its close and of a
+// share. It stops at one that would leave no price, and returns that.
+func (a *Adjuster) outcome(actions []Action, day int64) (reference, dividend, shares float64, ruinous *Action) {
+	reference, shares = a.state.Close, 1
+	for coming := a.coming(actions); len(coming) > 0 && int64(coming[0].Day) <= day; coming = coming[1:] {
+		act := &coming[0]
+		dividend, shares = dividend+float64(act.Dividend*shares), shares*(1+act.Bonus)
+		if reference = (reference - act.Dividend + float64(act.RightsPrice*act.Rights)) / (1 + act.Bonus + act.Rights); reference <= 0 {
+			return 0, 0, 0, act
+		}
+		if a.info.Calendar.IsAShare() { // the exchange rounds half up to the tick
+			reference = nearestTick(reference+1e-9, a.tick)
+		}
+	}
+	return reference, math.Round(dividend*1e8) / 1e8, shares, nil
+}
+
+// partsOf divides a step that a column gave into the shares that one became and its dividend. They are those that
+// the market's table lists, if they explain the step, and otherwise the likeliest.
+func (a *Adjuster) partsOf(step float64, day int64) (shares, dividend float64) {
+	const slack = 0.01 // an exchange's reference price leaves out the shares that a company holds itself
+	last := a.state.Close
+	if coming := a.coming(a.listed); len(coming) > 0 && int64(coming[0].Day) <= day {
+		if reference, dividend, shares, _ := a.outcome(coming, day); math.Abs(reference-last/step) <= slack*reference+a.tick {
+			return shares, dividend
+		}
+	}
+	return market.LikelyParts(last, last/step, a.tick)
+}
+
+// coming returns those of some actions that fall after the last bar.
+func (a *Adjuster) coming(actions []Action) []Action {
+	return actions[sort.Search(len(actions), func(i int) bool { return int64(actions[i].Day) > a.state.Day }):]
 }
 
 // coast does all that Push would with the bars of s from one on that lie before the next action. It returns the first that does not.
@@ -57,8 +78,9 @@ func (a *Adjuster) coast(s *Series, factors []float64, from int) (to int) {
 	if !a.state.Started {
 		return from
 	}
-	if to = s.Len(); len(a.coming()) > 0 {
-		to = s.firstOn(int64(a.coming()[0].Day), from)
+	to = s.Len()
+	if coming := a.coming(a.actions); len(coming) > 0 {
+		to = s.firstOn(int64(coming[0].Day), from)
 	}
 	if quiet, factor := factors[from:to], a.state.Factor; len(quiet) > 0 {
 		for i := range quiet {

@@ -18,3 +18,17 @@ func TestActionsGiveWhatAShareBecomes(t *testing.T) {
 		t.Errorf("the shares are %v, and the dividends %v", s.Shares, s.Dividend)
 	}
 }
+
+func TestAStaleTableStillDividesTheStepsThatItLists(t *testing.T) {
+	// Rights to three for ten at 4 look like one free share for ten, and 10转4.5 like 10转4 and a dividend. The third
+	// row does not explain its step, and the table ends before the last.
+	s := stockDays(t, Columns{Close: []float64{10, 8.62, 5.94, 2.97, 2.87}, PreClose: []float64{10, 8.62, 5.94, 2.97, 2.87}})
+	day := s.TradingDay(s.Time[0])
+	table := &Actions{From: day - 9, Through: day + 3, BySymbol: map[string][]Action{
+		"sh600000": {{Day: day + 1, Rights: 0.3, RightsPrice: 4}, {Day: day + 2, Bonus: 0.45}, {Day: day + 3, Dividend: 0.2}},
+	}}
+	s, err := adjust(s, Options{}, table)
+	if err != nil || !closeEnough(s.Shares, []float64{0, 1, 1.45, 2, 1}) || !closeEnough(s.Dividend, []float64{0, 0, 0, 0, 0.1}) {
+		t.Errorf("the shares are %v, and the dividends %v; %v", s.Shares, s.Dividend, err)
+	}
+}

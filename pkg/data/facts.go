@@ -46,6 +46,7 @@ type Actions struct {
 
 	lacking []string  // exchanges that the claim leaves out
 	funds   bool      // it holds of funds too
+	undated bool      // it may be stale, for all that it says
 	advice  *msg.Text // how to come by a table, where there is none
 }
 

@@ -148,9 +148,7 @@ func (r *storeReader) read(s *storedSeries, o Options) ([]*Series, error) {
 	}
 	series.Findings = append(found, series.Findings...)
 	facts := *r.facts
-	if s.Downloaded && facts.Actions.Through == 0 && (series.PreClose != nil || series.AdjFactor != nil) { // a table of no stated period may be stale
-		facts.Actions = Actions{}
-	}
+	facts.Actions.undated = s.Downloaded && facts.Actions.Through == 0
 	all[0], err = facts.prepare(series, o)
 	return all, err
 }

@@ -9,13 +9,13 @@ import (
 
 // ballast is never touched, so it takes no real memory. It keeps a small heap from being collected
 // over and over at the rate that suits a large one.
-var ballast []byte
+var ballast []byte //nolint:unused // only its size matters
 
 // A large run's peak memory stays near what it really holds, instead of at twice that.
 // Bars contain no pointers, so the extra collections have little to scan.
 func init() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(-1)
+		debug.SetGCPercent(-1) // or each of the two large blocks would start a collection
 		ballast = make([]byte, 256<<20)
 		askForHugePages()
 		debug.SetGCPercent(15)
