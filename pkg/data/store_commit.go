@@ -218,7 +218,7 @@ func (c *storeChange) draftBars(ctx context.Context, report progress) (map[strin
 	err := work.Each(ctx, len(jobs), func(_, i int) error {
 		name, series := jobs[i].name, jobs[i].series
 		size, err := c.draft(name, func(w io.Writer) error {
-			out := newBarWriter(w, c.columns[series[0].period])
+			out := newBarWriter(w, series[0].period, c.columns[series[0].period])
 			for _, s := range series {
 				old, rows, err := c.rowsIn(name, s.Symbol)
 				if err = cmp.Or(err, ctx.Err(), out.write(s.Symbol, rows)); err != nil {

@@ -16,10 +16,16 @@ import (
 )
 
 // A file of bars is cut into row groups between symbols, so one symbol is read by unpacking one group.
-const (
-	groupRows = 2048                   // at least
-	groupsKey = "chanlun.last_symbols" // the last symbol of each group, in the file's metadata
-)
+const groupsKey = "chanlun.last_symbols" // the last symbol of each group, in the file's metadata
+
+// groupRows returns the least rows of a group. Large ones are unpacked faster, but a reader holds two of each
+// file, and intraday bars have many files.
+func groupRows(period Period) int {
+	if period.Intraday() {
+		return 2048
+	}
+	return 8192
+}
 
 // barFile reads a file of bars. It keeps the last groups that it read, since symbols are mostly asked for in order.
 type barFile struct {
@@ -180,18 +186,30 @@ func eachPage(chunk parquet.ColumnChunk, visit func(parquet.Page)) error {
 
 // appendPage appends a page of numbers or flags, with NaN for null.
 func appendPage(column []float64, page parquet.Page) []float64 {
-	data, isFlag, next := page.Data(), page.Type().Kind() == parquet.Boolean, 0
-	if !isFlag && page.NumNulls() == 0 {
-		return append(column, data.Double()[:page.NumValues()]...)
-	}
-	for _, level := range page.DefinitionLevels() {
-		x := math.NaN()
-		if level > 0 && isFlag {
-			x = float64(data.Boolean()[next/8] >> (next % 8) & 1)
-		} else if level > 0 {
-			x = data.Double()[next]
+	data, start, known := page.Data(), len(column), int(page.NumValues()-page.NumNulls())
+	column = slices.Grow(column, int(page.NumValues()))[:start+int(page.NumValues())]
+	added := column[start:]
+	switch {
+	case page.Type().Kind() == parquet.Boolean:
+		for i := range known {
+			added[i] = float64(data.Boolean()[i/8] >> (i % 8) & 1)
 		}
-		column, next = append(column, x), next+int(level)
+	case page.Dictionary() != nil:
+		words := page.Dictionary().Page().Data()
+		numbers := words.Double()
+		for i, word := range data.Int32()[:known] {
+			added[i] = numbers[word]
+		}
+	default:
+		copy(added, data.Double()[:known])
+	}
+	// The known values are spread to their rows, from the last.
+	for i, levels := len(added)-1, page.DefinitionLevels(); known <= i; i-- {
+		if levels[i] == 0 {
+			added[i] = math.NaN()
+		} else {
+			added[i], known = added[known-1], known-1
+		}
 	}
 	return column
 }
@@ -202,11 +220,12 @@ type barWriter struct {
 	fields  []int
 	last    []string
 	pending int // rows in the open group
+	least   int // that end one
 	values  []parquet.Value
 }
 
-func newBarWriter(out io.Writer, columns []string) *barWriter {
-	w := &barWriter{}
+func newBarWriter(out io.Writer, period Period, columns []string) *barWriter {
+	w := &barWriter{least: groupRows(period)}
 	names := append([]string{"symbol", "time"}, columns...)
 	nodes := []parquet.Node{
 		parquet.Encoded(parquet.String(), &parquet.RLEDictionary),
@@ -217,9 +236,13 @@ func newBarWriter(out io.Writer, columns []string) *barWriter {
 		if field >= int(decode.Suspended) {
 			kind = parquet.BooleanType
 		}
-		w.fields, nodes = append(w.fields, field), append(nodes, parquet.Optional(parquet.Leaf(kind)))
+		node := parquet.Leaf(kind)
+		if field <= int(decode.Close) || field == int(decode.PreClose) || field == int(decode.AdjFactor) { // these repeat, and Snappy is slow to unpack them
+			node = parquet.Encoded(node, &parquet.RLEDictionary)
+		}
+		w.fields, nodes = append(w.fields, field), append(nodes, parquet.Optional(node))
 	}
-	// Zstandard would save over a quarter of the disk, and add a fifth to every pass over the market.
+	// Zstandard would save disk, and slow every pass over the market.
 	w.out = parquet.NewGenericWriter[any](out, decode.ParquetSchema(names, nodes), parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1),
 		parquet.CreatedBy("chanlun", "1", "0"))
 	return w
@@ -248,7 +271,7 @@ func (w *barWriter) write(symbol string, rows storedRows) error {
 	if w.pending == 0 {
 		w.last = append(w.last, "")
 	}
-	if w.last[len(w.last)-1], w.pending = symbol, w.pending+rows.len(); w.pending < groupRows {
+	if w.last[len(w.last)-1], w.pending = symbol, w.pending+rows.len(); w.pending < w.least {
 		return nil
 	}
 	w.pending = 0

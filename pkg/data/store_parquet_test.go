@@ -1,0 +1,55 @@
+package data
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/chanlun-go/chanlun/pkg/data/internal/decode"
+)
+
+func TestStoredNumbersComeBackWithTheirNullsInPlace(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	fields := []decode.Field{decode.PreClose, decode.Amount, decode.ST} // in a dictionary, plain, and flags
+	for _, missing := range []float64{0, 0.01, 0.5, 1} {
+		var file bytes.Buffer
+		w := newBarWriter(&file, Day, []string{fields[0].String(), fields[1].String(), fields[2].String()})
+		written := map[string]storedRows{}
+		for _, symbol := range []string{"a", "b", "c", "d"} { // two groups
+			rows := storedRows{time: make([]int64, 5000)}
+			for _, field := range fields {
+				for range rows.time {
+					x := float64(rng.IntN(2))
+					if field != decode.ST {
+						x += float64(rng.IntN(500)) / 100
+					}
+					if rng.Float64() < missing {
+						x = math.NaN()
+					}
+					rows.values[field] = append(rows.values[field], x)
+				}
+			}
+			if written[symbol] = rows; w.write(symbol, rows) != nil {
+				t.Fatal("the rows could not be written")
+			}
+		}
+		if err := w.close(); err != nil {
+			t.Fatal(err)
+		}
+		f := newBarFile(bytes.NewReader(file.Bytes()), int64(file.Len()))
+		for symbol, want := range written {
+			var got storedRows
+			if err := f.appendRows(&got, symbol); err != nil {
+				t.Fatal(err)
+			}
+			for _, field := range fields {
+				if !slices.EqualFunc(got.values[field], want.values[field], func(a, b float64) bool { return cmp.Compare(a, b) == 0 }) {
+					t.Errorf("with %v missing, the %v of %s came back changed", missing, field, symbol)
+				}
+			}
+		}
+	}
+}
