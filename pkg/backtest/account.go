@@ -24,7 +24,7 @@ type Account struct {
 	engine *engine
 	stage  Stage
 	course *course // nil unless it follows whole feeds
-	probe  *book   // see [Account.RefusesOpen]
+	probe  book    // see [Account.RefusesOpen]
 
 	leavesDelisted bool  // to its broker
 	failure        error // of loading a lazy feed
@@ -82,10 +82,7 @@ func (a *Account) Reset(symbols ...data.Info) error {
 		symbols = slices.SortedFunc(slices.Values(symbols), func(a, b data.Info) int { return cmp.Compare(a.Symbol, b.Symbol) })
 	}
 	e := a.engine
-	*a, e.brokered, e.many = Account{engine: e, probe: a.probe}, false, false
-	if a.probe != nil { // its memory is kept
-		a.probe.series = nil
-	}
+	*a, e.brokered, e.many = Account{engine: e}, false, false
 	return e.reset(withRules, changes, len(symbols), func(i int) *data.Info { return &symbols[i] })
 }
 

@@ -46,10 +46,7 @@ func (a *Account) Restricts() bool {
 // RefusesOpen returns why the market would refuse a market order at the open of a bar of s, which is the symbol's
 // series, if it would. The bars must be asked about in order.
 func (a *Account) RefusesOpen(s *data.Series, bar int, buys bool) Reason {
-	if a.probe == nil {
-		a.probe = new(book)
-	}
-	b := a.probe
+	b := &a.probe
 	if b.series == nil {
 		b.probe(a.engine.books[0], s)
 	}

@@ -353,20 +353,8 @@ func (a *Adjuster) run(in, out *Series, source string) error {
 		if out.Factor[i] = b.Factor; suspect < 0 && a.state.Suspects > 0 {
 			suspect = i
 		}
-		if b.Dividend > 0 {
-			if out.Dividend == nil {
-				out.Dividend = in.loan.Numbers(in.Len())
-				clear(out.Dividend)
-			}
-			out.Dividend[i] = b.Dividend
-		}
-		if b.Shares > 0 {
-			if out.Shares == nil {
-				out.Shares = in.loan.Numbers(in.Len())
-				clear(out.Shares)
-			}
-			out.Shares[i] = b.Shares
-		}
+		in.setSparse(&out.Dividend, i, b.Dividend)
+		in.setSparse(&out.Shares, i, b.Shares)
 		if undo {
 			out.SetPrices(i, &b)
 		}
@@ -377,6 +365,18 @@ func (a *Adjuster) run(in, out *Series, source string) error {
 			a.state.Suspects, in.FormatTime(in.Time[suspect]), in.PreClose[suspect], in.Close[suspect-1])))
 	}
 	return nil
+}
+
+// setSparse puts a positive value in a column for the bars of s, which stays nil until it has one.
+func (s *Series) setSparse(column *[]float64, bar int, value float64) {
+	if !isPositive(value) {
+		return
+	}
+	if *column == nil {
+		*column = s.loan.Numbers(s.Len())
+		clear(*column)
+	}
+	(*column)[bar] = value
 }
 
 func isPositive(v float64) bool { return v > 0 }

@@ -92,12 +92,15 @@ func readActions(name string, content []byte) (*actionFile, error) {
 
 // sortDays sorts by counting where that is quicker, as it is for a market's table, which has each day many times.
 func sortDays(days []int32) {
-	if len(days) == 0 || int(slices.Max(days)-slices.Min(days)) > len(days) {
+	if len(days) == 0 {
+		return
+	}
+	first, last := slices.Min(days), slices.Max(days)
+	if int(last-first) > len(days) {
 		slices.Sort(days)
 		return
 	}
-	first := slices.Min(days)
-	counts := make([]int32, slices.Max(days)-first+1)
+	counts := make([]int32, last-first+1)
 	for _, day := range days {
 		counts[day-first]++
 	}

@@ -65,9 +65,6 @@ func (t *actionFile) addEvent(row tabular.Row) error {
 		}
 		return err
 	case "5", "股本变化":
-		if cell := row.Get(gbbqFigures[0]); cell >= "1" && cell[0] <= '9' { // plainly not zero, as in most rows
-			break
-		}
 		if floatBefore, err := row.Number(gbbqFigures[0]); err == nil && floatBefore == 0 { // the shares begin to trade
 			t.listings[symbol] = min(cmp.Or(t.listings[symbol], market.Never), int32(day))
 		}

@@ -46,20 +46,11 @@ func roundingOf(coarsest float64, columns ...[]float64) float64 {
 
 // isOffTick reports whether most of the bars of s have a price that the exchange could not have quoted.
 func (s *Series) isOffTick(tick float64) bool {
-	rows, off, perUnit := sampleRows(s.Len(), 64), 0, 1/tick
+	rows, off := sampleRows(s.Len(), 64), 0
 	for _, i := range rows {
-		if isOnTick(s.Open[i], perUnit) && isOnTick(s.Close[i], perUnit) { // as nearly always, with no division
-			continue
-		}
 		if math.Abs(s.Open[i]-nearestTick(s.Open[i], tick))+math.Abs(s.Close[i]-nearestTick(s.Close[i], tick)) > tick/50+s.Close[i]*3e-7 {
 			off++
 		}
 	}
 	return off*4 > len(rows)
-}
-
-// isOnTick reports whether a price is a positive number of ticks, to a thousandth of one.
-func isOnTick(price, ticksPerUnit float64) bool {
-	ticks := price * ticksPerUnit
-	return ticks > 0.5 && math.Abs(ticks-math.RoundToEven(ticks)) < 1e-3
 }
