@@ -1,5 +1,7 @@
 package structure
 
+import "slices"
+
 // ledger holds the announced objects of one sort, by the number that the fold gives them, from the
 // first that is not final. An entry with ID 0 is a number for which there is no object.
 type ledger struct {
@@ -17,7 +19,7 @@ func (e *Engine) entry(l *ledger, n, from int32) *Event {
 		*l.Shown.add() = Event{}
 	}
 	shown := l.Shown.at(n)
-	if shown.From != from {
+	if shown.ID != 0 && shown.From != from {
 		e.withdraw(shown, Redrawn)
 	}
 	return shown
@@ -25,12 +27,11 @@ func (e *Engine) entry(l *ledger, n, from int32) *Event {
 
 // announce reports an entry that is new or has been changed.
 func (e *Engine) announce(shown *Event) {
-	if shown.ID != 0 {
-		e.emit(shown, Moved)
-		return
+	what := Moved
+	if shown.ID == 0 {
+		what, shown.ID = Formed, e.newID(shown.Layer)
 	}
-	shown.ID = e.newID(shown.Layer)
-	e.emit(shown, Formed)
+	e.emit(shown, what)
 }
 
 // show announces that object number n is now want.
@@ -100,6 +101,7 @@ func (e *Engine) reread(t *tier, from int32) {
 		t.Readings.add().start(t)
 	}
 	for n := t.Readings.end(); n < t.Turns.end(); n++ {
+		t.found = slices.Grow(t.found, mostFindings)
 		t.read(t.Readings.resume(n), t.recent(n), n)
 	}
 	if !e.bare {
@@ -151,18 +153,18 @@ func (e *Engine) showPivot(t *tier, p *pivot) {
 
 // showHigher announces the pivots one level up that a pivot with this ID makes.
 func (e *Engine) showHigher(t *tier, p *pivot, id int32) {
-	o, rules := t.origin(p), &t.rules
+	rules, n := &t.rules, p.Number
 	t.ShownShape.Closed = p.Closed
 	if rules.upgrade && p.Last-p.First >= upgradeLegs && !p.Joined {
-		e.show(&t.Upgrades, p.Number, o.upgraded(t.On, id))
-	} else {
-		e.hide(&t.Upgrades, p.Number)
+		e.show(&t.Upgrades, n, t.origin(p).upgraded(t.On, id))
+	} else if n <= t.Upgrades.Shown.end() {
+		e.hide(&t.Upgrades, n)
 	}
 	if rules.expansion && p.Relation == Expansion && p.Closed {
-		higher := p.expanded(o, t.On, id)
-		e.show(&t.Expansions, p.Number, &higher)
-	} else {
-		e.hide(&t.Expansions, p.Number)
+		higher := p.expanded(t.origin(p), t.On, id)
+		e.show(&t.Expansions, n, &higher)
+	} else if n <= t.Expansions.Shown.end() {
+		e.hide(&t.Expansions, n)
 	}
 }
 
@@ -193,10 +195,14 @@ func (e *Engine) showTrend(t *tier, trend *trend) {
 // settle announces as final whatever rests only on the turns before this one.
 func (e *Engine) settle(t *tier, final int32) {
 	if t.Read = final; !e.bare {
-		e.settlePivots(t)
+		// A pivot is not final before it is closed, or before the one before it is.
+		if p := &t.Readings.at(final - 1).Pivot; p.Number > t.Pivots.Final && (p.Closed || p.Number > t.Pivots.Final+1) {
+			e.settlePivots(t)
+		}
 	}
 	if len(t.Points) > 0 && t.Points[0].Turn < final {
 		e.finishPoints(&t.Points, final)
+		t.open = min(t.open, len(t.Points))
 	}
 }
 

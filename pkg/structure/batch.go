@@ -10,119 +10,66 @@ type batch struct {
 	highs, lows, closes []float64
 	first               int32 // the number of the first bar
 
-	candles [batchSize]band // the open candle after each bar
+	after [batchSize]afterBar
 	// runs has one entry for each fractal, and one for the bars after the last.
-	runs [batchSize + 1]run
+	runs  [batchSize + 1]run
+	rival uint // the run of the latest rival, or 0 if judgeInPairs has found none
+}
+
+// edges are the two prices of a bar or candle, both facing the way that the candles are going.
+type edges struct{ base, tip float64 }
+
+func edgesOf(b *band, s side) edges { return edges{-b[s&1^1], b[s&1]} }
+
+func (e edges) band(s side) (b band) {
+	b[s&1], b[s&1^1] = e.tip, -e.base
+	return b
+}
+
+// afterBar is the open candle and MACD's areas, once a bar has been taken in.
+type afterBar struct {
+	edges
+	force [2]float64
 }
 
 // run is the bars over which candles keep one direction, with the candle that it ends in.
 type run struct {
-	candle  band
-	force   [2]float64 // MACD's areas at extreme
-	reach   band       // of the run's bars in this batch, unmerged
+	edges
+	floor   float64 // the least base of the run's bars in this batch, unmerged
 	extreme int32
 	number  int32
 	end     int32 // the bar that turns away from it
-	_       int32
 }
 
-// fractal fills in the fractal that ends a run toward side s.
-func (r *run) fractal(f *fractal, s side) {
-	f.Tip, f.Base, f.Side, f.Bar, f.Candle = r.candle[s&1], -r.candle[s&1^1], s, r.extreme, r.number
-	f.Mark.Force = r.force
-}
+// at returns the state after a bar of the batch. The remainder spares a bounds check.
+func (b *batch) at(bar int32) *afterBar { return &b.after[uint32(bar-b.first)%batchSize] }
 
-func (r *run) reaches(limits *band) bool {
-	return r.reach[down] >= limits[down] || r.reach[up] >= limits[up]
-}
-
-// nowhere is the reach of no bars.
-var nowhere = band{noTip, noTip}
-
-// mergeBatchPlainly takes the batch's bars into the candle and the gauge, fills in its candles and
-// runs, and returns the number of fractals. It defines what mergeBatch does.
-func mergeBatchPlainly(b *batch, c *candle, total *gauge) (fractals int) {
-	reach, areas := nowhere, &total.Total.Force
+// mergeBatchPlainly takes the batch's bars into its first run, which goes toward s, and into the gauge.
+// It fills in the rest of the batch, and returns the number of fractals. It defines what mergeBatch does.
+func mergeBatchPlainly(b *batch, s side, total *gauge) (fractals int) {
+	r, areas := b.runs[0], &total.Total.Force
 	for i := 0; ; i++ {
-		now := b.first + int32(i)
-		b.runs[fractals] = run{candle: c.Range, force: c.Mark.Force, reach: reach, extreme: c.Extreme, number: c.Number, end: now}
+		r.end = b.first + int32(i)
+		b.runs[fractals] = r
 		if i == len(b.closes) {
 			return fractals
 		}
 		total.MACD.push(b.closes[i])
 		areas[down], areas[up] = addArea(areas[down], areas[up], total.MACD.dif()-total.MACD.DEA)
 
-		bar := bandOf(b.lows[i], b.highs[i])
-		if back := c.Side.other(); bar.passes(&c.Range, back) {
-			c.Side, fractals, reach = back, fractals+1, nowhere
-		}
-		lead, trail := c.Side&1, c.Side.other()&1
-		if bar.passes(&c.Range, lead) {
-			c.Number++
-		}
-		if bar[lead] > c.Range[lead] {
-			c.Extreme, c.Mark.Force = now, *areas
-		}
-		// Once the direction is known, this is right for a new candle and a merged one alike.
-		c.Range[lead], c.Range[trail] = max(c.Range[lead], bar[lead]), min(c.Range[trail], bar[trail])
-		reach.widen(&bar)
-		b.candles[i] = c.Range
-	}
-}
-
-// runBatch takes in up to batchSize bars by the fast path.
-func (e *Engine) runBatch(highs, lows, closes []float64) {
-	b, s, side := e.batch, &e.state.Strokes, e.state.Candle.Side
-	b.highs, b.lows, b.closes, b.first = highs, lows, closes, e.state.Bars
-	runs := b.runs[:mergeBatch(b, &e.state.Candle, &e.state.Gauge)]
-	e.state.Bars += int32(len(closes))
-	from, quietUntil := b.first, e.quietUntil()
-	for i := range runs {
-		r := &runs[i]
-		if r.reaches(&e.state.Watch.limits) {
-			e.checkBars(r, from)
-		}
-		own := side & 1
-		side, from = own^1, r.end
-		// Half of all fractals change no stroke. Those are dealt with here, as judge would.
-		switch {
-		case r.end >= quietUntil:
-		case own == s.End.Side:
-			if r.candle[own] < s.End.Tip {
-				continue
+		both := bandOf(b.lows[i], b.highs[i])
+		if bar := edgesOf(&both, s); bar.tip < r.tip && bar.base < r.base {
+			s, fractals = s.other(), fractals+1
+			r = run{edges: edgesOf(&both, s), floor: -bar.tip, extreme: r.end, number: r.number + 1}
+		} else {
+			if bar.tip > r.tip {
+				if r.extreme = r.end; bar.base > r.base {
+					r.number++
+				}
 			}
-		case r.number < s.End.Candle+e.dialect.distance:
-			if r.candle[own] > s.Rival.Tip {
-				r.fractal(&s.Rival, own)
-			}
-			continue
+			// This is right for a new candle and a merged one alike.
+			r.tip, r.base, r.floor = max(r.tip, bar.tip), max(r.base, bar.base), min(r.floor, bar.base)
 		}
-		e.now = r.end
-		r.fractal(&e.fractal, own)
-		e.judge(&e.fractal)
-		quietUntil = e.quietUntil()
-	}
-	if last := &b.runs[len(runs)]; last.reaches(&e.state.Watch.limits) {
-		e.checkBars(last, from)
-	}
-	b.highs, b.lows, b.closes = nil, nil, nil
-}
-
-// checkBars compares a run's bars, the first of which is given, with the watched prices.
-func (e *Engine) checkBars(r *run, from int32) {
-	b, limits := e.batch, &e.state.Watch.limits
-	for i := uint(from - b.first); ; i++ {
-		highs, lows := b.highs[:r.end-b.first], b.lows[:r.end-b.first]
-		for floor, ceiling := limits.low(), limits.high(); i < uint(len(highs)) && lows[i] > floor && highs[i] < ceiling; {
-			i++
-		}
-		if i >= uint(len(highs)) {
-			return
-		}
-		e.now = b.first + int32(i)
-		e.checkPrices(-lows[i], highs[i], &b.candles[i])
-		if !r.reaches(limits) {
-			return
-		}
+		b.after[i] = afterBar{r.edges, *areas}
 	}
 }

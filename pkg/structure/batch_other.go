@@ -2,6 +2,6 @@
 
 package structure
 
-func mergeBatch(b *batch, c *candle, total *gauge) (fractals int) {
-	return mergeBatchPlainly(b, c, total)
+func mergeBatch(b *batch, s side, total *gauge) (fractals int) {
+	return mergeBatchPlainly(b, s, total)
 }

@@ -5,26 +5,56 @@ func (e *Engine) newID(layer Layer) int32 {
 	return e.state.IDs[layer]
 }
 
-// next appends a blank Formed event of the newest bar.
-func (e *Engine) next() *Event {
-	event := extend(&e.events)
-	*event = Event{Bar: e.now}
-	return event
+// reserved is the room that reserve makes: for one event, and then for those that the short cut adds without
+// asking, which are two about strokes, one each about a pivot and a trend, and a turn's points.
+const reserved = 1 + 4 + mostFindings
+
+// reserve makes room for more events. Code that might grow a list is slower even when it does not, so the
+// commonest events share one reservation.
+func (e *Engine) reserve() {
+	if e.count+reserved > uint(len(e.events)) {
+		e.events = append(e.events, make([]Event, reserved)...)
+	}
 }
 
-// emitLeg appends an event about a stroke or segment.
-func (e *Engine) emitLeg(layer Layer, what EventType, l *leg) *Event {
-	event, from, to := e.next(), &l[0], &l[1]
-	event.Layer, event.Type, event.ID, event.Up = layer, what, to.Leg, to.Side == up
-	event.From, event.To, event.FromPrice, event.Price = from.Bar, to.Bar, from.Price, to.Price
-	event.Low, event.High = to.Range.low(), to.Range.high()
+// next appends a blank Formed event of the newest bar.
+func (e *Engine) next() *Event {
+	e.reserve()
+	return e.nextReserved()
+}
+
+func (e *Engine) nextReserved() *Event {
+	event := &e.events[e.count]
+	e.count++
+	*event = Event{Bar: e.now}
 	return event
 }
 
 // emit appends an event about an object.
 func (e *Engine) emit(object *Event, what EventType) *Event {
-	event := extend(&e.events)
+	e.reserve()
+	return e.emitReserved(object, what)
+}
+
+func (e *Engine) emitReserved(object *Event, what EventType) *Event {
+	event := &e.events[e.count]
+	e.count++
 	*event = *object
 	event.Bar, event.Type = e.now, what
 	return event
+}
+
+// drawLeg makes a blank event one about a stroke or segment. It has one field to a line, which keeps it small enough to inline.
+func (e *Event) drawLeg(layer Layer, what EventType, l *leg) {
+	to := &l[1]
+	e.Layer = layer
+	e.Type = what
+	e.ID = to.Leg
+	e.Up = to.Side == up
+	e.From = l[0].Bar
+	e.To = to.Bar
+	e.FromPrice = l[0].Price
+	e.Price = to.Price
+	e.Low = -to.Range[down]
+	e.High = to.Range[up]
 }

@@ -18,6 +18,7 @@ type Engine struct {
 	// The rest is scratch, which means nothing between calls.
 	now     int32   // the bar being taken in
 	events  []Event // where events go: what Push returns, or Run's dst
+	count   uint    // how many of them are written; the rest are room
 	fractal fractal // the one being judged
 	spare   []livePoint
 	preview *Engine
@@ -46,6 +47,8 @@ func build(r Rules, o Options) *Engine {
 	for on := range tierCount {
 		t := &e.state.Tiers[on]
 		t.lazy, t.dialect, t.rules = e.shortCuts, d, newPivotDialect(r, on)
+		t.usual = e.shortCuts && d.byArea && d.point.SecondNeedsFirst && !d.point.ThirdNeedsFirst && t.rules.extension && r.Pivot.Join == "none"
+		t.found = make(findings, 0, mostFindings)
 	}
 	if o.TraceSegments != nil {
 		t := &e.state.Tiers[OnStroke]
@@ -89,7 +92,7 @@ func (e *Engine) Bars() int { return int(e.state.Bars) }
 // faster. It may be called on one part of a series after another, and mixed with Push.
 func (e *Engine) Run(c bar.Columns, dst []Event) []Event {
 	pushed := e.events
-	e.events = dst
+	e.events, e.count = dst[:cap(dst)], uint(len(dst))
 	if e.plain && e.batch == nil {
 		e.batch = new(batch)
 	}
@@ -103,7 +106,7 @@ func (e *Engine) Run(c bar.Columns, dst []Event) []Event {
 		}
 		e.stepAll(&c, from, to)
 	}
-	dst, e.events = e.events, pushed
+	dst, e.events = e.events[:e.count], pushed
 	return dst
 }
 

@@ -104,7 +104,8 @@ func (t *tier) stillFinds(p *livePoint, found []finding) bool {
 func (e *Engine) formPoint(t *tier, points *[]livePoint, f *finding, last *leg) {
 	point, layer := extend(points), f.kind.layer()
 	point.Turn, point.Confirmed = f.turn, f.turn < t.Turns.end()-1
-	event := e.emitLeg(layer, Formed, last)
+	event := e.next()
+	event.drawLeg(layer, Formed, last)
 	event.ID, event.Leg, event.On, event.Kind = e.newID(layer), last[1].Leg, t.On, f.kind
 	event.Strength, event.Against = f.strength, f.against
 	if f.pivot > 0 {
@@ -132,11 +133,25 @@ func (e *Engine) voidPoint(p *livePoint, why Reason) {
 
 // finishPoints announces as final the points before a turn.
 func (e *Engine) finishPoints(points *[]livePoint, final int32) {
-	list, done := *points, 0
-	for ; done < len(list) && list[done].Turn < final; done++ {
-		if list[done].Event.ID != 0 {
-			e.emit(&list[done].Event, Final)
+	list, kept := *points, 0
+	for i := range list {
+		if p := &list[i]; p.Turn >= final {
+			list[kept] = *p
+			kept++
+		} else if p.Event.ID != 0 {
+			e.emit(&p.Event, Final)
 		}
 	}
-	*points = (*points)[:copy(list, list[done:])]
+	*points = (*points)[:kept]
+}
+
+// countOpen counts the points that are on the newest turn, or still wait for their next leg.
+func (t *tier) countOpen() {
+	t.open = 0
+	for _, p := range slices.Backward(t.Points) {
+		if p.Confirmed && p.Turn < t.Turns.end()-1 {
+			return
+		}
+		t.open++
+	}
 }

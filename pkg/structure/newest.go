@@ -1,51 +1,106 @@
 package structure
 
 // This file is the short cut for the usual update, in which only a tier's newest turn is new or has
-// moved. It runs the same folds as update, and spares the bookkeeping that such a change cannot need.
+// moved. It gives what update does, and spares the bookkeeping that such a change cannot need.
 
-// updateNewest is update for a change to turn n alone, which is the newest and not the first.
-func (e *Engine) updateNewest(t *tier, recent *recentTurns, n, fixed int32, why Reason) {
-	if !e.shortCuts {
-		e.update(t, n, fixed, why)
-		return
+// updateAdded is update for a new stroke, which ends at turn n and is not the first.
+func (e *Engine) updateAdded(t *tier, recent *recentTurns, n int32) {
+	t.Fixed = n + 1 - e.dialect.openEnds
+	t.Readings.add()
+	e.showNewest(t, t.readNewest(t.Readings.lastTwo(), recent, n), recent, n, NoReason)
+	if t.Fixed > t.Read {
+		e.settle(t, t.Fixed)
 	}
-	idle := t.On == e.dialect.top
-	if why == EndMoved && t.On == OnStroke && !idle { // it has moved outward
-		f := t.Finders.last()
-		idle = f.Pending || t.Finders.end() == n && f.unmoved(recent, n, &e.dialect.segment)
+	if !e.brief {
+		e.divideAdded(t, recent, n)
 	}
-	t.Fixed, t.found = fixed, t.found[:0]
+	if e.options.Ends {
+		e.showEnds(t, n, NoReason)
+	}
+	if t.Fixed >= t.Tidied+tidyEvery {
+		e.tidy(t)
+	}
+}
 
-	readings := t.Readings.resume(n)
-	t.read(readings, recent, n)
-	switch p := &readings[1].Pivot; {
-	case e.bare:
-	case p.Opened == t.ShownShape.Opened && p.Number == t.Pivots.Shown.end() && p.Number > 0:
-		e.showGrowth(t, p)
-	default:
-		e.showAllPivots(t, n)
+// updateMoved is update for the newest stroke, whose end at turn n has moved outward. That makes nothing final.
+func (e *Engine) updateMoved(t *tier, recent *recentTurns, n int32) {
+	e.showNewest(t, t.readNewest(t.Readings.lastTwo(), recent, n), recent, n, EndMoved)
+	if !e.brief && recent.now().Tip >= t.wake {
+		e.divide(t, n)
 	}
+	if e.options.Ends {
+		e.showEnds(t, n, EndMoved)
+	}
+}
 
-	if last := len(t.Points) - 1; last >= 0 && (!t.Points[last].Confirmed || t.Points[last].Turn == n) {
-		e.carryOver(t, &t.Points, n-1, n, why)
+// updateNewest is update for a change to turn n alone, which is the newest of a tier of segments and not its first.
+func (e *Engine) updateNewest(t *tier, n, fixed int32, why Reason) {
+	if t.Fixed = fixed; t.Readings.end() == n {
+		t.Readings.add()
 	}
-	for i := range t.found {
-		e.formPoint(t, &t.Points, &t.found[i], recent.leg(0))
+	recent := t.newest()
+	e.reserve()
+	e.showNewest(t, t.readNewest(t.Readings.lastTwo(), recent, n), recent, n, why)
+	if t.Fixed > t.Read {
+		e.settle(t, t.Fixed)
 	}
-	if fixed > t.Read {
-		e.settle(t, fixed)
-	}
-	if !idle {
-		if settled, redrawn := t.findSegments(n); redrawn {
-			e.showSegments(t, settled)
-		}
+	if t.On != e.dialect.top {
+		e.divide(t, n)
 	}
 	if e.options.Ends {
 		e.showEnds(t, n, why)
 	}
-	if fixed >= t.Tidied+tidyEvery {
+	if t.Fixed >= t.Tidied+tidyEvery {
 		e.tidy(t)
 	}
+}
+
+// readNewest is read for turn n, whose reading is the last, and returns its pivot. Under the usual
+// rules it leaves out what they cannot reach, and joins tests that a processor would guess wrong.
+func (t *tier) readNewest(pair *[2]reading, recent *recentTurns, n int32) *pivot {
+	r, p, now := &pair[1], &pair[1].Pivot, recent.now()
+	if t.found = t.found[:0]; !t.usual {
+		t.read(pair, recent, n)
+		return p
+	}
+	s, isFirst, was := uint(now.Side)&1, false, &pair[0].Pivot
+	later, earlier := now.Total.Force[s]-recent.ago(1).Total.Force[s], recent.ago(2).Total.Force[s]-recent.ago(3).Total.Force[s]
+	// These are worked out first, so that they are ready when a wrong guess at a branch has been undone.
+	weakens := oneIf(now.Tip > recent.ago(2).Tip) & oneIf(later <= t.dialect.divergence.Ratio*earlier)
+	further := now.Tip > was.Furthest[s].Tip
+	*p = *was
+	r.Chains = pair[0].Chains
+
+	if furthest := &p.Furthest[s]; further {
+		isFirst = was.steps(now.Side, t.dialect.point.FirstPivots) && now.Tip > recent.ago(2).Tip && p.isLeftBy(t, now, n) && p.diverges(t, recent, n)
+		furthest.Bar, furthest.Tip = now.Bar, now.Tip
+	}
+	if weakens != 0 && earlier > 0 && n > 2 && !isFirst {
+		isFirst = true
+		t.found.add(n, now.Side.kind(Buy1p), comparison{later, earlier})
+	}
+	c := &r.Chains[s]
+	if pair[0].Chains[s].Next != NoKind {
+		c.secondClass(t, recent, n)
+	}
+	if isFirst {
+		c.Next, c.Tip, c.Intact = Buy2, now.Tip, true
+	}
+	switch {
+	case was.Left:
+		if n-3 > was.Last {
+			r.open(t, recent, n)
+		}
+	case now.Range.overlaps(&was.Zone, t.rules.overlap):
+		p.Last, p.To = n, now.Bar
+		// Only odd legs set the outer range, and few of those change it.
+		if legs := n - was.First; uint8(legs)&(oneIf(now.Range[down] > was.Outer[down])|oneIf(now.Range[up] > was.Outer[up])|oneIf(legs == upgradeLegs)) != 0 {
+			p.widen(t, recent, n)
+		}
+	case p.leave(t, recent, n):
+		t.found.add(n, now.Side.kind(Buy3), comparison{}).restOn(p.Number, &p.Zone)
+	}
+	return p
 }
 
 // shape is what tells two states of one pivot apart, besides what its event holds.
@@ -54,32 +109,64 @@ type shape struct {
 	Closed bool
 }
 
-// showGrowth announces what the newest turn has done to a pivot that was announced before it.
-// Mostly that pivot and its trend only have new ends.
-func (e *Engine) showGrowth(t *tier, p *pivot) {
-	shown := t.Pivots.Shown.last()
-	if shown.Relation != p.Relation || shown.ZD != p.Zone.low() || shown.ZG != p.Zone.high() {
+// showNewest announces what turn n has done to the pivots, trends and points, where p is its pivot.
+// Mostly that pivot has been announced before, and it and its trend only have new ends.
+func (e *Engine) showNewest(t *tier, p *pivot, recent *recentTurns, n int32, why Reason) {
+	switch pivots := &t.Pivots.Shown; {
+	case e.bare:
+	case p.Opened != t.ShownShape.Opened || p.Number != pivots.end() || len(pivots.Items) == 0:
+		if t.usual && p.Number > pivots.end() { // the pivot before had been left, so it stands as announced
+			e.showPivot(t, p)
+			e.showTrends(t, p, true)
+		} else {
+			e.showAllPivots(t, n)
+		}
+	case pivots.last().Relation != p.Relation || p.Opened == n && (pivots.last().ZD != p.Zone.low() || pivots.last().ZG != p.Zone.high()):
 		e.showPivot(t, p)
 		e.showTrends(t, p, true)
-		return
+	case !e.brief:
+		shown := pivots.last()
+		if shown.To != p.To || p.Last == n && (shown.Low != p.Outer.low() || shown.High != p.Outer.high()) {
+			// Both are written after the copy, which would otherwise wait for the writing.
+			was, legs, low, high := shown.Count, p.Last-p.First, -p.Outer[down], p.Outer[up]
+			event := e.emitReserved(shown, Moved)
+			shown.To, shown.Count, shown.Low, shown.High = p.To, legs, low, high
+			event.To, event.Count, event.Low, event.High = p.To, legs, low, high
+			if p.Closed || t.ShownShape.Closed || (legs-upgradeLegs)*(was-upgradeLegs) <= 0 {
+				e.showHigher(t, p, shown.ID)
+			}
+		} else if p.Closed != t.ShownShape.Closed {
+			e.showHigher(t, p, shown.ID)
+		}
+		trend := t.Trends.Shown.last()
+		if end := &p.Furthest[sideOf(trend.Up)&1]; trend.To != end.Bar {
+			event := e.emitReserved(trend, Moved)
+			trend.To, trend.Price = end.Bar, sideOf(trend.Up).facing(end.Tip)
+			event.To, event.Price = trend.To, trend.Price
+		}
 	}
-	if e.brief {
-		return
+	if t.open > 0 {
+		e.carryOver(t, &t.Points, n-1, n, why)
 	}
-	higher, trend := p.Closed != t.ShownShape.Closed, t.Trends.Shown.last()
-	if shown.To != p.To || shown.Low != p.Outer.low() || shown.High != p.Outer.high() {
-		legs := p.Last - p.First
-		higher = higher || p.Closed || (legs-upgradeLegs)*(shown.Count-upgradeLegs) <= 0
-		event := e.emit(shown, Moved)
-		shown.To, shown.Count, shown.Low, shown.High = p.To, legs, p.Outer.low(), p.Outer.high()
-		event.To, event.Count, event.Low, event.High = shown.To, legs, shown.Low, shown.High
+	if t.open = len(t.found); t.open > 0 {
+		e.formNewest(t, recent.leg(0), n)
 	}
-	if higher {
-		e.showHigher(t, p, shown.ID)
-	}
-	if s := sideOf(trend.Up); trend.To != p.Furthest[s&1].Bar {
-		event := e.emit(trend, Moved)
-		trend.To, trend.Price = p.Furthest[s&1].Bar, s.facing(p.Furthest[s&1].Tip)
-		event.To, event.Price = trend.To, trend.Price
+}
+
+// formNewest is formPoint for the points at turn n, which no leg follows.
+func (e *Engine) formNewest(t *tier, last *leg, n int32) {
+	e.state.Watch.expose(t, &last[1])
+	for i := range t.found {
+		f, event := &t.found[i], e.nextReserved()
+		event.drawLeg(LayerPoint, Formed, last)
+		event.Leg = event.ID
+		event.ID, event.On, event.Kind = e.newID(LayerPoint), t.On, f.kind
+		event.Strength, event.Against = f.strength, f.against
+		if f.pivot > 0 {
+			event.Ref, event.ZD, event.ZG = t.Pivots.id(f.pivot), f.zone.low(), f.zone.high()
+		}
+		point := extend(&t.Points)
+		point.Turn, point.Confirmed = n, false
+		point.Event = *event
 	}
 }

@@ -71,6 +71,12 @@ func (p *pivot) readLeg(t *tier, recent *recentTurns, n int32, segment *segmentS
 		}
 		return false
 	}
+	return p.leave(t, recent, n)
+}
+
+// leave takes in the first leg that lies wholly outside the zone, and reports whether it is a pull-back.
+func (p *pivot) leave(t *tier, recent *recentTurns, n int32) bool {
+	now := recent.now()
 	p.Left, p.Third = true, now.Range.beyond(&p.Zone, now.Side.other(), t.rules.overlap)
 	if !p.Closed {
 		// The leg before this one left the zone. It is no member unless it is one of three that opened it.
@@ -92,20 +98,26 @@ func (x *extreme) include(t *turn) {
 
 // extend makes members of the legs up to turn n.
 func (p *pivot) extend(t *tier, recent *recentTurns, n int32) {
-	now, legs := recent.now(), n-p.First
+	now := recent.now()
 	if t.dialect.divergence.ZeroAxis {
 		p.countCalm(t.Turns.at(p.Last), now)
 	}
 	p.Last, p.To = n, now.Bar
-	if legs&1 == 1 || p.Joined { // only odd legs set the outer range
-		p.Outer[down] = greater(p.Outer[down], now.Range[down])
-		p.Outer[up] = greater(p.Outer[up], now.Range[up])
-		if p.Relation != Expansion {
-			p.relate(t)
-		}
-		if legs == upgradeLegs && !p.Joined {
-			t.origin(p).Higher.group(recent)
-		}
+	if (n-p.First)&1 == 1 || p.Joined { // only odd legs set the outer range
+		p.widen(t, recent, n)
+	}
+}
+
+// widen takes the leg that ends at turn n into the outer range.
+func (p *pivot) widen(t *tier, recent *recentTurns, n int32) {
+	now := recent.now()
+	p.Outer[down] = greater(p.Outer[down], now.Range[down])
+	p.Outer[up] = greater(p.Outer[up], now.Range[up])
+	if p.Relation != Expansion {
+		p.relate(t)
+	}
+	if n-p.First == upgradeLegs && !p.Joined {
+		t.origin(p).Higher.group(recent)
 	}
 }
 

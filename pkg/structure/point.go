@@ -43,13 +43,18 @@ type finding struct {
 	comparison
 }
 
+// findings must have room for mostFindings more before a turn is read.
 type findings []finding
+
+// mostFindings is the most that one turn can bring: one of each class, a second of the third, and one on the same level.
+const mostFindings = 5
 
 // add notes a point at turn n, which rests on no pivot.
 func (list *findings) add(n int32, kind Kind, c comparison) *finding {
-	f := extend((*[]finding)(list))
-	f.turn, f.kind, f.pivot, f.comparison = n, kind, 0, c
-	f.zone = band{}
+	at := len(*list)
+	*list = (*list)[:at+1]
+	f := &(*list)[at]
+	*f = finding{turn: n, kind: kind, comparison: c}
 	return f
 }
 

@@ -53,16 +53,6 @@ type stretch struct {
 	Peaks peaks
 }
 
-// extend adds the legs that end at two successive turns.
-func (s *stretch) extend(two *leg, d *dialect) {
-	s.Range[down] = greater(s.Range[down], greater(two[0].Range[down], two[1].Range[down]))
-	s.Range[up] = greater(s.Range[up], greater(two[0].Range[up], two[1].Range[up]))
-	if d.measure == macdPeak {
-		s.Peaks.join(&two[0].Peaks)
-		s.Peaks.join(&two[1].Peaks)
-	}
-}
-
 type stage uint8
 
 const (
@@ -95,7 +85,15 @@ func (f *finder) top(t *tier, recent *recentTurns, n int32) bool {
 		f.Whole.Peaks = now.Peaks
 		f.High, f.Summit = now.Tip, n
 	} else {
-		f.Whole.extend(recent.leg(0), d)
+		whole := &f.Whole.Range
+		if t.On != OnStroke { // a stroke's range lies within those of its two neighbours
+			whole.widen(&bottom.Range)
+		}
+		whole[down], whole[up] = greater(whole[down], now.Range[down]), greater(whole[up], now.Range[up])
+		if d.measure == macdPeak {
+			f.Whole.Peaks.join(&bottom.Peaks)
+			f.Whole.Peaks.join(&now.Peaks)
+		}
 	}
 	if f.Stage != searching {
 		if (r.gapMerged || f.needsSecond(r)) && f.Test.secondFractal(bottom.Tip, -now.Tip, n, r) && f.Stage == awaitingSecond {
@@ -123,7 +121,9 @@ func (f *finder) top(t *tier, recent *recentTurns, n int32) bool {
 		f.Best.set(n, now, &f.Whole)
 		f.Trough = 0
 	}
-	f.Sunk = chooseInt(maskOf(now.Tip < f.Low), f.Sunk+1, 0)
+	if f.Sunk++; now.Tip >= f.Low {
+		f.Sunk = 0
+	}
 	return false
 }
 

@@ -27,8 +27,8 @@ func (e *Engine) showSegments(t *tier, settled int32) {
 		for n := max(above.Fixed, 1); n < settled; n++ {
 			e.emitSegment(above, n, Final)
 		}
-		if changed == newest && was <= newest+1 && newest > 0 {
-			e.updateNewest(above, above.recent(newest), newest, settled, why)
+		if e.shortCuts && changed == newest && was <= newest+1 && newest > 0 {
+			e.updateNewest(above, newest, settled, why)
 		} else {
 			e.update(above, changed, settled, why)
 		}
@@ -50,14 +50,17 @@ func (e *Engine) replaceSegments(t *tier, want *window[turn], changed int32) (wh
 		e.emitSegment(t, n, Void).Reason = Redrawn
 	}
 	t.Turns.cut(kept)
-	for n := changed; n < want.end(); n++ {
-		if n < kept {
-			id := t.Turns.at(n).Leg
-			*t.Turns.at(n) = *want.at(n)
-			t.Turns.at(n).Leg = id
-			e.emitSegment(t, n, Moved)
-		} else if *t.Turns.add() = *want.at(n); n > 0 {
-			t.Turns.at(n).Leg = e.newID(LayerSegment)
+	if kept > changed {
+		end := t.Turns.last()
+		id := end.Leg
+		*end = *want.at(changed)
+		end.Leg = id
+		e.emitSegment(t, changed, Moved)
+	}
+	for n := kept; n < want.end(); n++ {
+		end := t.Turns.add()
+		if *end = *want.at(n); n > 0 {
+			end.Leg = e.newID(LayerSegment)
 			e.emitSegment(t, n, Formed)
 		}
 	}
@@ -66,7 +69,8 @@ func (e *Engine) replaceSegments(t *tier, want *window[turn], changed int32) (wh
 
 func (e *Engine) emitSegment(t *tier, n int32, what EventType) *Event {
 	segment := t.recent(n).leg(0)
-	event := e.emitLeg(LayerSegment, what, segment)
+	event := e.next()
+	event.drawLeg(LayerSegment, what, segment)
 	event.On, event.Count = t.On, segment[1].Below-segment[0].Below
 	return event
 }

@@ -22,16 +22,17 @@ type sequence struct {
 
 // add merges a feature in. If rising is set, nested features merge upward whatever came before.
 func (s *sequence) add(high, low float64, rising bool) {
-	if s.Length == 0 {
+	switch {
+	case s.Length == 0 || high > s.High && low > s.Low:
 		s.open(high, low)
-		return
+	case high < s.High && low < s.Low:
+		s.open(high, low)
+		s.Falling = true
+	case s.Falling && !rising:
+		s.High, s.Low = min(s.High, high), min(s.Low, low)
+	default:
+		s.High, s.Low = greater(s.High, high), greater(s.Low, low)
 	}
-	higher, raised := maskOf(high > s.High), maskOf(low > s.Low)
-	above, below := higher&raised, maskOf(high < s.High)&maskOf(low < s.Low)
-	falling := maskOf(s.Falling)&^above | below
-	takesLesser := falling&^maskOf(rising) | below
-	s.Before, s.Length, s.Falling = choose(above|below, s.High, s.Before), s.Length-int32(above|below), falling != 0
-	s.High, s.Low = choose(higher^takesLesser, high, s.High), choose(raised^takesLesser, low, s.Low)
 }
 
 // open starts a rising element.

@@ -18,19 +18,29 @@ func (t *tier) findSegments(changed int32) (settled int32, redrawn bool) {
 	f := t.Finders.last()
 	if f.Pending && n < end {
 		f.Pending = false
-		f.read(t, t.recent(n-1), n-1, false)
+		f.read(t, n-1, n-1, never)
 	}
-	for ; n < end; n++ {
-		// In a segment that has waited long, any turn may earn a warning or give a top up.
-		recent, lazily := t.recent(n), n == end-1 && n >= t.Fixed && t.lazy && n-f.Start < segmentStall
-		if lazily && f.unmoved(recent, n, &t.dialect.segment) {
-			break
+	for ; n < end-1; n++ {
+		f = t.nextFinder()
+		f.read(t, n, n, never)
+	}
+	switch t.wake = noTip; {
+	case n >= end:
+	case n < t.Fixed || !t.lazy || n-f.Start >= segmentStall: // after a long wait, any turn may earn a warning or give a top up
+		f = t.nextFinder()
+		f.read(t, n, n, never)
+	default:
+		recent := t.newest()
+		if t.wake = f.wakesAt(recent, n, &t.dialect.segment); recent.now().Tip >= t.wake {
+			f = t.readLazily(recent, n)
 		}
-		pair := t.Finders.resume(n)
-		f = &pair[1]
-		f.follow(&pair[0])
-		f.read(t, recent, n, lazily)
 	}
+	return t.verdicts(f, changed)
+}
+
+// verdicts returns what findSegments does, once f is the newest finder.
+func (t *tier) verdicts(f *finder, changed int32) (settled int32, redrawn bool) {
+	end := t.Turns.end()
 	if f.Settled == t.Settled && t.Found.end() == t.Settled { // the usual case: no verdict is waiting to become final
 		return f.Settled, f.Candidate.Number != t.ShownEnd || f.Start != t.ShownStart ||
 			changed <= max(t.ShownStart, t.ShownEnd) || end-f.Start > segmentStall
@@ -47,8 +57,63 @@ func (t *tier) findSegments(changed int32) (settled int32, redrawn bool) {
 	return t.Finders.at(min(firm, t.Finders.end()-1)).Settled, true
 }
 
-// follow makes f a copy of the finder before it. Parts this small are copied without a loop.
-func (f *finder) follow(o *finder) {
+// divide finds and announces the segments of a tier whose turns have changed from one on.
+func (e *Engine) divide(t *tier, changed int32) {
+	if settled, redrawn := t.findSegments(changed); redrawn {
+		e.showSegments(t, settled)
+	}
+}
+
+// divideAdded is divide for a new stroke, which ends at turn n. The turn before it can move no more, and is read now.
+func (e *Engine) divideAdded(t *tier, recent *recentTurns, n int32) {
+	f := t.Finders.last()
+	if !t.lazy || n-f.Start >= segmentStall-1 {
+		e.divide(t, n)
+		return
+	}
+	if unread := t.Finders.end() < n; unread || f.Pending {
+		if unread {
+			f = t.nextFinder()
+		}
+		f.Pending = false
+		if before := t.recent(n - 1); before.now().Side == f.Side {
+			if f.top(t, before, n-1) {
+				f.read(t, f.Start+1, n-1, never)
+			}
+		} else if f.bottom(t, before, n-1) {
+			f.read(t, f.Start+1, n-1, never)
+		}
+	}
+	if t.wake = f.wakesAt(recent, n, &t.dialect.segment); recent.now().Tip >= t.wake {
+		f = t.readLazily(recent, n)
+	}
+	if f.Settled != t.Settled || t.Found.end() != t.Settled {
+		settled, _ := t.verdicts(f, n)
+		e.showSegments(t, settled)
+	} else if f.Candidate.Number != t.ShownEnd || f.Start != t.ShownStart {
+		e.showSegments(t, f.Settled)
+	}
+}
+
+// readLazily adds the finder for the newest turn, number n, which has come as far as t.wake.
+func (t *tier) readLazily(recent *recentTurns, n int32) *finder {
+	f := t.nextFinder()
+	if f.Stage == searching && f.Sunk < 2 && t.wake == noTip { // wakesAt has found that it proposes the top before
+		f.Pending = true
+		f.Candidate.set(n-1, recent.ago(1), &f.Whole)
+	} else {
+		f.read(t, n, n, n)
+	}
+	if t.wake = noTip; f.Pending {
+		t.wake = far
+	}
+	return f
+}
+
+// nextFinder adds a copy of the newest finder, and returns it. Parts this small are copied without a loop.
+func (t *tier) nextFinder() *finder {
+	f := t.Finders.add()
+	o := &t.Finders.Items[len(t.Finders.Items)-2]
 	f.Settled, f.Start, f.Earliest, f.Summit, f.Trough, f.Sunk = o.Settled, o.Start, o.Earliest, o.Summit, o.Trough, o.Sunk
 	f.Side, f.Stage, f.Pending, f.Low, f.High = o.Side, o.Stage, o.Pending, o.Low, o.High
 	f.Whole = o.Whole
@@ -59,38 +124,58 @@ func (f *finder) follow(o *finder) {
 	if f.Settled == 0 {
 		f.Origin = o.Origin
 	}
+	return f
 }
 
-// read takes in turn number n. Where that ends a segment, it reads the turns since that end again,
-// as the next segment's. top and bottom report whether another segment has begun.
-// If lazily is set, the turn is left pending where it can be.
-func (f *finder) read(t *tier, recent *recentTurns, n int32, lazily bool) {
-	for i := n; ; recent = t.recent(i) {
-		isTop := recent.now().Side == f.Side
-		if lazily && i == n && f.Stage == searching && (isTop || f.proposes(recent, n, &t.dialect.segment)) {
-			if f.Pending = true; !isTop {
-				f.Candidate.set(n-1, recent.ago(1), &f.Whole)
+// never is the number of no turn.
+const never = -1
+
+// read takes in the turns from one number to n. Where one ends a segment, it reads the turns since that
+// end again, as the next segment's. top and bottom report whether another segment has begun.
+// The turn numbered lazy is left pending where it can be.
+func (f *finder) read(t *tier, from, n, lazy int32) {
+	for i := from; i <= n; i++ {
+		recent := t.recent(i)
+		if recent.now().Side == f.Side {
+			if i == lazy && f.Stage == searching {
+				f.Pending = true
+				return
 			}
+			if f.top(t, recent, i) {
+				i = f.Start
+			}
+			continue
+		}
+		if i == lazy && f.Stage == searching && f.proposes(recent, i, &t.dialect.segment) {
+			f.Pending = true
+			f.Candidate.set(i-1, recent.ago(1), &f.Whole)
 			return
 		}
-		if isTop && f.top(t, recent, i) || !isTop && f.bottom(t, recent, i) {
+		if f.bottom(t, recent, i) {
 			i = f.Start
-		}
-		if i++; i > n {
-			return
 		}
 	}
 }
 
-// unmoved reports that the newest turn, number n, would change nothing that is drawn. Reading it is
-// then put off, since it will more often move than stay.
-func (f *finder) unmoved(recent *recentTurns, n int32, r *segmentDialect) bool {
+// wakesAt returns a tip short of which the newest turn, number n, would change nothing that is drawn. Reading it is
+// put off until it goes that far, since it will more often move than stay.
+func (f *finder) wakesAt(recent *recentTurns, n int32, r *segmentDialect) float64 {
 	next := recent.now()
 	switch {
 	case next.Side == f.Side:
-		return f.Stage == searching || f.Stage == awaitingThird && (next.Tip < f.Candidate.Tip || next.Tip >= f.High)
+		if f.Stage == awaitingSecond {
+			return noTip
+		} else if f.Stage == awaitingThird && next.Tip < f.High {
+			return f.Candidate.Tip
+		}
 	case f.Stage == searching:
-		return f.Sunk < 2 && !f.proposes(recent, n, r)
+		if f.Sunk >= 2 || f.proposes(recent, n, r) {
+			return noTip
+		} else if undercut := recent.ago(2).Tip; next.Tip <= undercut {
+			return undercut
+		}
+	case f.Stage == awaitingThird:
+		return -f.Test.Low
 	}
-	return f.Stage == awaitingSecond || -next.Tip >= f.Test.Low
+	return far
 }

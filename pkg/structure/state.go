@@ -32,7 +32,7 @@ func (s *state) copyFrom(o *state, top Tier) {
 func (t *tier) copyFrom(o *tier) {
 	t.On, t.Fixed, t.Tidied, t.Read = o.On, o.Fixed, o.Tidied, o.Read
 	t.Settled, t.ShownStart, t.ShownEnd, t.Warned = o.Settled, o.ShownStart, o.ShownEnd, o.Warned
-	t.ShownShape = o.ShownShape
+	t.ShownShape, t.wake = o.ShownShape, noTip
 	t.Origins.copyFrom(&o.Origins)
 	t.Turns.copyFrom(&o.Turns)
 	t.Finders.copyFrom(&o.Finders)
@@ -40,6 +40,7 @@ func (t *tier) copyFrom(o *tier) {
 	t.Readings.copyFrom(&o.Readings)
 	t.Splits = append(t.Splits[:0], o.Splits...)
 	t.Points, t.Ends = append(t.Points[:0], o.Points...), append(t.Ends[:0], o.Ends...)
+	t.countOpen()
 	theirs := o.ledgers()
 	for i, l := range t.ledgers() {
 		l.Final = theirs[i].Final

@@ -71,12 +71,14 @@ func (e *Engine) judge(f *fractal) {
 	}
 	switch end := &s.End; {
 	case f.Side == end.Side:
-		if d.moves(end, f) {
-			e.moveEnd(f)
+		if d.moves(end.Tip, f.Tip) {
+			s.End = *f
+			e.moveEnd()
 			return
 		}
-	case d.candlesApart(end, f) >= d.distance && d.qualifies(end, f, s.Rival.Tip): // most fail the first test, so spare them the call
-		e.addEnd(f)
+	case d.qualifies(end, f, s.Rival.Tip):
+		s.Before, s.End = s.End.Tip, *f
+		e.addEnd()
 		return
 	case f.Tip > s.Rival.Tip:
 		s.Rival = *f
@@ -88,9 +90,13 @@ func (e *Engine) judge(f *fractal) {
 	}
 }
 
-// moves reports whether an end gives way to a later fractal of its own kind.
-func (d *dialect) moves(end, f *fractal) bool {
-	return f.Tip > end.Tip || d.strokeTieLast && f.Tip == end.Tip
+// moves reports, from their tips, whether an end gives way to a later fractal of its own kind.
+func (d *dialect) moves(end, tip float64) bool { return tip > end || d.strokeTieLast && tip == end }
+
+// plainlyEnds is the rest of qualifies under the plain rules, for a fractal that is far enough from
+// End and that the rival does not block.
+func (s *strokes) plainlyEnds(f edges, bar int32, d *dialect) bool {
+	return (f.tip > s.Rival.Tip || !d.endSole) && f.tip > -s.End.Base && s.End.Tip > -f.base && (!d.barsFromExtremes || bar-s.End.Bar > barsBetween)
 }
 
 // qualifies reports whether a stroke may join start to end. rival is the tip of the most extreme
@@ -162,7 +168,8 @@ func (e *Engine) judgeFirst(f *fractal) {
 			s.End, s.Count, s.SinceEnd = start.Fractal, 1, start.Since
 			*e.state.Tiers[OnStroke].Turns.add() = turn{Bar: s.End.Bar, Side: s.End.Side, Tip: s.End.Tip, Price: s.End.price(), Total: s.End.Mark}
 			s.Loose = s.Loose[:0]
-			e.addEnd(f)
+			s.Before, s.End = s.End.Tip, *f
+			e.addEnd()
 			return
 		}
 	}
@@ -181,45 +188,55 @@ func (e *Engine) judgeFirst(f *fractal) {
 	}
 }
 
-func (e *Engine) addEnd(f *fractal) {
+// addEnd draws a stroke to End, which is new.
+func (e *Engine) addEnd() {
 	s, t := &e.state.Strokes, &e.state.Tiers[OnStroke]
 	n := s.Count
-	s.Count, s.Before = n+1, s.End.Tip
+	s.Count = n + 1
 	t.Turns.add().Peaks = s.SinceEnd
-	recent := t.recent(n)
-	recent.now().endStroke(n, f, s.Before)
-	e.emitLeg(LayerStroke, Formed, recent.leg(0))
+	recent := t.newest()
+	recent.now().endStroke(n, &s.End, s.Before)
+	s.restart(e.now)
+	e.next().drawLeg(LayerStroke, Formed, recent.leg(0))
 	switch {
 	case e.brief:
 	case e.dialect.repair && n > 2:
-		e.emitLeg(LayerStroke, Final, recent.leg(2))
+		e.nextReserved().drawLeg(LayerStroke, Final, recent.leg(2))
 	case !e.dialect.repair && n > 1:
-		e.emitLeg(LayerStroke, Final, recent.leg(1))
+		e.nextReserved().drawLeg(LayerStroke, Final, recent.leg(1))
 	}
-	if e.endAt(f); n == 1 {
+	switch {
+	case n == 1:
 		e.update(t, 0, e.fixedEnds(), NoReason) // the first stroke brings both its ends
-	} else {
-		e.updateNewest(t, recent, n, e.fixedEnds(), NoReason)
+	case e.shortCuts:
+		e.updateAdded(t, recent, n)
+	default:
+		e.update(t, n, e.fixedEnds(), NoReason)
 	}
 }
 
-// moveEnd moves the newest end to f, and repairs the end before it as lesson 69 does.
-func (e *Engine) moveEnd(f *fractal) {
+// moveEnd redraws the newest stroke to End, which has moved, and repairs the end before it as lesson 69 does.
+func (e *Engine) moveEnd() {
+	e.reserve()
 	s, d := &e.state.Strokes, &e.dialect
 	n, t := s.Count-1, &e.state.Tiers[OnStroke]
-	recent := t.recent(n)
-	if s.Rival.Tip > s.Before && d.repair && n > 1 && d.qualifies(&s.Rival, f, noTip) {
-		e.repair(recent, f)
+	if s.Rival.Tip > s.Before && d.repair && n > 1 && d.qualifies(&s.Rival, &s.End, noTip) {
+		e.repair(t.newest(), &s.End)
 		return
 	}
+	recent := t.newest()
 	if d.measure == macdPeak {
 		recent.now().Peaks.join(&s.SinceEnd)
 	}
-	if recent.now().endStroke(n, f, s.Before); !e.brief {
-		e.emitLeg(LayerStroke, Moved, recent.leg(0))
+	s.restart(e.now)
+	if recent.now().endStroke(n, &s.End, s.Before); !e.brief {
+		e.nextReserved().drawLeg(LayerStroke, Moved, recent.leg(0))
 	}
-	e.endAt(f)
-	e.updateNewest(t, recent, n, t.Fixed, EndMoved)
+	if e.shortCuts {
+		e.updateMoved(t, recent, n)
+	} else {
+		e.update(t, n, t.Fixed, EndMoved)
+	}
 }
 
 // repair moves the newest end to f, and the one before to the rival.
@@ -231,38 +248,28 @@ func (e *Engine) repair(recent *recentTurns, f *fractal) {
 	s.Before, newest.Peaks = s.Rival.Tip, s.SinceRival
 	before.endStroke(s.Count-2, &s.Rival, recent.ago(2).Tip)
 	newest.endStroke(s.Count-1, f, s.Before)
-	e.emitLeg(LayerStroke, Moved, recent.leg(1))
-	e.emitLeg(LayerStroke, Moved, recent.leg(0))
-	e.endAt(f)
+	e.next().drawLeg(LayerStroke, Moved, recent.leg(1))
+	e.next().drawLeg(LayerStroke, Moved, recent.leg(0))
+	s.restart(e.now)
 	e.update(&e.state.Tiers[OnStroke], s.Count-2, e.fixedEnds(), Repaired)
 }
 
 // endStroke makes t the end at f of stroke n, whose start has this tip.
 func (t *turn) endStroke(n int32, f *fractal, start float64) {
-	s := f.Side & 1
-	t.Bar, t.Leg, t.Side, t.Splits, t.Tip, t.Price = f.Bar, n, s, false, f.Tip, s.facing(f.Tip)
+	s := uint(f.Side) & 1
+	t.Bar, t.Leg, t.Side, t.Splits, t.Tip, t.Price = f.Bar, n, f.Side, false, f.Tip, f.Tip*signOf[s]
 	t.Range[s], t.Range[s^1] = f.Tip, start
 	t.Total = f.Mark
 }
 
-// endAt makes f the newest end.
-func (e *Engine) endAt(f *fractal) {
-	s := &e.state.Strokes
-	s.End = *f
-	s.Rival.Tip, s.Changed, s.Warned = noTip, e.now, false
+// restart forgets the tail, once End has changed.
+func (s *strokes) restart(now int32) {
+	s.Rival.Tip, s.Changed, s.Warned = noTip, now, false
 	s.SinceEnd = peaks{}
 }
 
 // fixedEnds returns the number of stroke ends that are final.
 func (e *Engine) fixedEnds() int32 { return max(1, e.state.Strokes.Count-e.dialect.openEnds) }
-
-// quietUntil returns the first bar on which even a fractal that changes nothing must be judged.
-func (e *Engine) quietUntil() int32 {
-	if s := &e.state.Strokes; s.Count > 0 && e.options.Trace == nil {
-		return s.Changed + strokeStall
-	}
-	return 0
-}
 
 // warnOfNoStroke names the fractal that later ones have failed to pass.
 func (e *Engine) warnOfNoStroke(blocking *fractal) {

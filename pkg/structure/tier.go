@@ -56,7 +56,10 @@ type tier struct {
 	Pivots, Upgrades, Expansions, Trends ledger
 	Points, Ends                         []livePoint // announced and not final, in order of turn
 
-	lazy    bool // the finder may put off reading the newest turn
+	lazy    bool    // the finder may put off reading the newest turn
+	usual   bool    // the rules are those that readNewest is written for
+	wake    float64 // the newest turn can move this far before the finder need read it
+	open    int     // how many of the last Points a change to the newest turn can void or confirm
 	trace   func(SegmentJudgement)
 	dialect *dialect
 	rules   pivotDialect
@@ -64,8 +67,14 @@ type tier struct {
 }
 
 func (t *tier) recent(n int32) *recentTurns {
-	from := int(n-t.Turns.Base) - lookBack
+	from := int(uint32(n - t.Turns.Base - lookBack))
 	return (*recentTurns)(t.Turns.Items[from : from+lookBack+1 : from+lookBack+1])
+}
+
+// newest is recent for the last turn.
+func (t *tier) newest() *recentTurns {
+	items := t.Turns.Items
+	return (*recentTurns)(items[len(items)-lookBack-1 : len(items) : len(items)])
 }
 
 // update brings everything built on a tier up to date. Its turns from changed on are new or
@@ -83,6 +92,7 @@ func (e *Engine) update(t *tier, changed, fixed int32, why Reason) {
 		e.reread(t, resume)
 		if len(t.Points)+len(t.found) > 0 {
 			e.showPoints(t, resume, changed, why)
+			t.countOpen()
 		}
 		if final > t.Read {
 			e.settle(t, final)

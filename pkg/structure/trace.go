@@ -34,7 +34,7 @@ func (e *Engine) traceFractal(f *fractal) {
 	if f.Tip == end.Tip {
 		key = keyTie
 	}
-	e.trace(end, f, MovedEnd, []Check{{Key: key, Passed: e.dialect.moves(end, f), Got: f.price(), Need: end.price(), Bar: end.Bar}})
+	e.trace(end, f, MovedEnd, []Check{{Key: key, Passed: e.dialect.moves(end.Tip, f.Tip), Got: f.price(), Need: end.price(), Bar: end.Bar}})
 }
 
 // traceFirst tells of the start that qualified, or else of the nearest that was tried, if any.

@@ -3,6 +3,8 @@ package structure
 import (
 	"math/rand/v2"
 	"testing"
+
+	"github.com/chanlun-go/chanlun/pkg/data"
 )
 
 // untuned returns an engine that takes no fast path: it merges bar by bar, and refolds in full.
@@ -10,7 +12,7 @@ func untuned(t *testing.T, r Rules, o Options) *Engine {
 	e := newEngine(t, r, o)
 	e.plain, e.shortCuts = false, false
 	for on := range e.state.Tiers {
-		e.state.Tiers[on].lazy = false
+		e.state.Tiers[on].lazy, e.state.Tiers[on].usual = false, false
 	}
 	return e
 }
@@ -26,7 +28,28 @@ func TestTheFastPathsChangeNoEvent(t *testing.T) {
 		want := pushAll(untuned(t, r, o), bars)
 		same(t, "Run", newEngine(t, r, o).Run(columns(bars), nil), want)
 		same(t, "Push", pushAll(newEngine(t, r, o), bars), want)
+		e, all, got := newEngine(t, r, o), columns(bars), []Event(nil)
+		for from := 0; from < len(bars); from += 250 {
+			got = e.Run(data.Columns{High: all.High[from : from+200], Low: all.Low[from : from+200], Close: all.Close[from : from+200],
+				Volume: all.Volume[from : from+200], Amount: all.Amount[from : from+200]}, got)
+			e = restored(t, e)
+			got = append(got, pushAll(e, bars[from+200:from+250])...)
+		}
+		same(t, "Run and Push in turn", got, want)
 	})
+}
+
+func TestRunFillsABufferOfAnySize(t *testing.T) {
+	all := columns(walk(3, 3000, 9))
+	want := newEngine(t, DefaultRules(), Options{}).Run(all, nil)
+	for size := range 3 * reserved {
+		e, got := newEngine(t, DefaultRules(), Options{}), []Event(nil)
+		for from := 0; from < len(all.High); from += 20 {
+			part := data.Columns{High: all.High[from : from+20], Low: all.Low[from : from+20], Close: all.Close[from : from+20]}
+			got = append(got, e.Run(part, make([]Event, size/2, size))[size/2:]...)
+		}
+		same(t, "events", got, want)
+	}
 }
 
 func TestMergeBatchEqualsItsDefinition(t *testing.T) {
@@ -38,16 +61,19 @@ func TestMergeBatchEqualsItsDefinition(t *testing.T) {
 		}
 		e := newEngine(t, DefaultRules(), Options{})
 		pushAll(e, bars[:50])
-		tuned, plain, all := e.state, e.state, columns(bars)
+		c, all := e.state.Candle, columns(bars)
+		tuned, plain, open, s := e.state.Gauge, e.state.Gauge, run{edges: edgesOf(&c.Range, c.Side), floor: far, extreme: c.Extreme, number: c.Number}, c.Side
 		for from, to := 50, 0; from < len(bars); from = to {
 			to = min(from+random.IntN(batchSize+1), len(bars))
 			got := batch{highs: all.High[from:to], lows: all.Low[from:to], closes: all.Close[from:to], first: int32(from)}
+			got.runs[0] = open
 			want := got
-			count, wantCount := mergeBatch(&got, &tuned.Candle, &tuned.Gauge), mergeBatchPlainly(&want, &plain.Candle, &plain.Gauge)
+			count, wantCount := mergeBatch(&got, s, &tuned), mergeBatchPlainly(&want, s, &plain)
 			same(t, "runs", got.runs[:count+1], want.runs[:wantCount+1])
-			if got.candles != want.candles || tuned.Candle != plain.Candle || tuned.Gauge != plain.Gauge {
-				t.Fatalf("seed %d, bars %d to %d: got %+v, %+v\nwant %+v, %+v", seed, from, to, tuned.Candle, tuned.Gauge, plain.Candle, plain.Gauge)
+			if got.after != want.after || tuned != plain {
+				t.Fatalf("seed %d, bars %d to %d: got %+v\nwant %+v", seed, from, to, tuned, plain)
 			}
+			open, s = want.runs[wantCount], s^side(wantCount&1)
 		}
 	}
 }

@@ -18,6 +18,8 @@ type watch struct {
 
 	// limits holds the prices, one a side, short of which a bar has no consequence.
 	limits band
+	// higher is no further than Exposed on any tier above the strokes.
+	higher band
 	// expanded holds the pivots that have expanded on this bar.
 	expanded []expansion
 }
@@ -60,20 +62,22 @@ func zoneEdge(point *Event, s side) float64 {
 	return -point.ZG
 }
 
-func (w *watch) insert(point *Event, s side, level float64, why Reason) {
-	guards := &w.Guards[s&1]
+// insert adds a guard in its place, which is nearly always the last.
+func (w *watch) insert(point *Event, own side, level float64, why Reason) {
+	s := uint(own) & 1
+	guards := &w.Guards[s]
+	w.limits[s] = min(w.limits[s], level)
 	if len(*guards) >= mostGuards {
 		*guards = slices.Delete(*guards, 0, mostGuards/2)
 	}
-	extend(guards)
-	list := *guards
-	at := len(list) - 1
-	for ; at > 0 && list[at-1].Level < level; at-- {
-		list[at] = list[at-1]
+	g := extend(guards)
+	for at := len(*guards) - 2; at >= 0 && (*guards)[at].Level < level; at-- {
+		further := &(*guards)[at]
+		*g = *further
+		g = further
 	}
-	w.limits[s&1] = min(w.limits[s&1], level)
-	g := &list[at]
-	g.Level, g.Point, g.Leg, g.Pivot, g.Kind, g.On, g.Reason = level, point.ID, point.Leg, point.Ref, point.Kind, point.On, why
+	g.Level = level
+	g.Point, g.Leg, g.Pivot, g.Kind, g.On, g.Reason = point.ID, point.Leg, point.Ref, point.Kind, point.On, why
 }
 
 // release stops watching a point that has been withdrawn.
@@ -96,22 +100,28 @@ func (w *watch) release(point *Event) {
 func (e *Engine) noteExpansion(pivot int32, zone *band) {
 	w := &e.state.Watch
 	w.expanded = append(w.expanded, expansion{pivot, *zone})
-	w.limits[up] = -far // so that this bar is checked
+	w.limits = band{-far, -far} // so that this bar is checked
 }
 
 // expose notes the price that voids the points on a tier's newest turn, which no leg follows yet.
 func (w *watch) expose(t *tier, newest *turn) {
-	s, exposed := newest.Side&1, &w.Exposed[t.On]
-	exposed[s], exposed[s^1], w.limits[s] = newest.Tip, far, min(w.limits[s], newest.Tip)
+	s, tip, exposed := uint(newest.Side)&1, newest.Tip, &w.Exposed[OnStroke]
+	if t.On != OnStroke {
+		exposed, w.higher[s] = &w.Exposed[t.On], min(w.higher[s], tip)
+	}
+	exposed[s], exposed[s^1], w.limits[s] = tip, far, min(w.limits[s], tip)
 }
 
 // refreshLimits finds the prices that the next bars must be compared with.
 func (e *Engine) refreshLimits() {
 	w := &e.state.Watch
 	w.limits = band{nearest(w.Guards[down]), nearest(w.Guards[up])}
-	for on := range w.Exposed {
-		w.limits.narrow(&w.Exposed[on])
+	w.higher = band{far, far}
+	for on := OnSegment; on < tierCount; on++ {
+		w.higher.narrow(&w.Exposed[on])
 	}
+	w.limits.narrow(&w.higher)
+	w.limits.narrow(&w.Exposed[OnStroke])
 }
 
 func nearest(guards []guard) float64 {
@@ -127,10 +137,10 @@ func nearest(guards []guard) float64 {
 func (e *Engine) checkPrices(low, high float64, candle *band) {
 	w := &e.state.Watch
 	if low >= w.limits[down] {
-		e.checkSide(low, candle[down], down)
+		e.checkSide(low, candle[down], uint(down))
 	}
 	if high >= w.limits[up] {
-		e.checkSide(high, candle[up], up)
+		e.checkSide(high, candle[up], uint(up))
 	}
 	if len(w.expanded) > 0 {
 		for i := range w.expanded {
@@ -140,9 +150,29 @@ func (e *Engine) checkPrices(low, high float64, candle *band) {
 	}
 }
 
-func (e *Engine) checkSide(bar, candle float64, s side) {
+// checkSide is checkPrices for one side, and returns its new limit.
+func (e *Engine) checkSide(bar, candle float64, own uint) (limit float64) {
+	w, s := &e.state.Watch, own&1
+	if candle > w.Exposed[OnStroke][s] {
+		w.Exposed[OnStroke][s] = far
+		e.voidExposed(&e.state.Tiers[OnStroke])
+	}
+	if candle > w.higher[s] {
+		e.checkHigher(candle, s)
+	}
+	guarded := nearest(w.Guards[s])
+	if bar >= guarded {
+		guarded = e.breakPassed(bar, side(s))
+	}
+	limit = min(w.Exposed[OnStroke][s], w.higher[s], guarded)
+	w.limits[s] = limit
+	return limit
+}
+
+// checkHigher voids what the open candle has passed on the tiers above the strokes.
+func (e *Engine) checkHigher(candle float64, s uint) {
 	w, limit := &e.state.Watch, far
-	for on := range w.Exposed[:e.dialect.top+1] {
+	for on := OnSegment; on <= e.dialect.top; on++ {
 		if exposed := &w.Exposed[on][s&1]; candle > *exposed {
 			*exposed = far
 			e.voidExposed(&e.state.Tiers[on])
@@ -150,22 +180,18 @@ func (e *Engine) checkSide(bar, candle float64, s side) {
 			limit = min(limit, *exposed)
 		}
 	}
-	guarded := nearest(w.Guards[s&1])
-	if bar >= guarded {
-		guarded = e.breakPassed(bar, s)
-	}
-	w.limits[s&1] = min(limit, guarded)
+	w.higher[s&1] = limit
 }
 
 // voidExposed withdraws the points and ends that no leg follows.
 func (e *Engine) voidExposed(t *tier) {
-	for i := len(t.Points) - 1; i >= 0 && !t.Points[i].Confirmed; i-- {
+	for i, first := len(t.Points)-1, len(t.Points)-t.open; i >= first && !t.Points[i].Confirmed; i-- {
 		if shown := &t.Points[i].Event; shown.ID != 0 {
 			e.emit(shown, Void).Reason = Exceeded
 			shown.ID = 0
 		}
 		if e.shortCuts { // only a pivot within a segment has an unchanged turn read again
-			t.Points = t.Points[:i]
+			t.Points, t.open = t.Points[:i], i-first
 		}
 	}
 	if last := len(t.Ends) - 1; last >= 0 && !t.Ends[last].Confirmed {
@@ -175,10 +201,29 @@ func (e *Engine) voidExposed(t *tier) {
 
 // breakPassed breaks the points whose guards a bar has reached, and returns the nearest level that is left.
 func (e *Engine) breakPassed(reach float64, s side) float64 {
+	guards := &e.state.Watch.Guards[s&1]
+	for {
+		last := len(*guards) - 1
+		if last < 0 {
+			return far
+		}
+		g := &(*guards)[last]
+		if g.Level > reach {
+			return g.Level
+		} else if g.Level == reach {
+			return e.breakTouched(reach, s)
+		}
+		*guards = (*guards)[:last]
+		e.emitBreak(g, s, g.Reason)
+	}
+}
+
+// breakTouched is breakPassed where the nearest level is just what the bar has reached.
+func (e *Engine) breakTouched(reach float64, s side) float64 {
 	list := e.state.Watch.Guards[s&1]
-	for i := len(list) - 1; i >= 0 && list[i].Level <= reach; i-- {
-		if g := &list[i]; reach > g.Level || g.Reason == ZoneReentered && e.rules.Pivot.Touching {
-			e.emitBreak(g, g.Reason)
+	for i := len(list) - 1; i >= 0 && list[i].Level == reach && e.rules.Pivot.Touching; i-- {
+		if g := &list[i]; g.Reason == ZoneReentered {
+			e.emitBreak(g, s, ZoneReentered)
 			list = remove(list, i)
 		}
 	}
@@ -192,7 +237,7 @@ func (e *Engine) breakExpanded(x *expansion) {
 		list := e.state.Watch.Guards[s]
 		for i := len(list) - 1; i >= 0 && list[i].Level <= -x.zone[s.other()&1]; i-- {
 			if list[i].Reason == ZoneReentered && list[i].Pivot == x.pivot {
-				e.emitBreak(&list[i], PivotExpanded)
+				e.emitBreak(&list[i], s, PivotExpanded)
 				e.state.Watch.Guards[s] = remove(list, i)
 				return
 			}
@@ -208,9 +253,9 @@ func remove(list []guard, i int) []guard {
 	return list[:i]
 }
 
-func (e *Engine) emitBreak(g *guard, why Reason) {
+func (e *Engine) emitBreak(g *guard, s side, why Reason) {
 	event := e.next()
 	event.Layer, event.ID, event.Reason, event.Ref = LayerBreak, e.newID(LayerBreak), why, g.Point
-	event.Kind, event.On, event.Leg, event.Up = g.Kind, g.On, g.Leg, !g.Kind.IsBuy()
-	event.From, event.To, event.Price = e.now, e.now, g.Kind.side().facing(g.Level)
+	event.Kind, event.On, event.Leg, event.Up = g.Kind, g.On, g.Leg, s == up
+	event.From, event.To, event.Price = e.now, e.now, s.facing(g.Level)
 }

@@ -7,9 +7,15 @@ type window[T any] struct {
 	Items []T
 }
 
-func (w *window[T]) at(number int32) *T { return &w.Items[number-w.Base] }
+func (w *window[T]) at(number int32) *T { return &w.Items[uint32(number-w.Base)] }
 
 func (w *window[T]) last() *T { return &w.Items[len(w.Items)-1] }
+
+// lastTwo returns the item before the last, and the last.
+func (w *window[T]) lastTwo() *[2]T {
+	n := len(w.Items)
+	return (*[2]T)(w.Items[n-2 : n : n])
+}
 
 // end returns the number that the next item will have.
 func (w *window[T]) end() int32 { return w.Base + int32(len(w.Items)) }
@@ -28,13 +34,12 @@ func (w *window[T]) add() *T {
 // resume makes the item with this number the last, and returns it with the one before. The caller
 // must overwrite its old contents.
 func (w *window[T]) resume(number int32) *[2]T {
-	at := int(number - w.Base)
-	if at == cap(w.Items) {
+	before := int(uint32(number - w.Base - 1))
+	if before+2 > cap(w.Items) {
 		w.Items = append(w.Items, *new(T))
 	}
-	pair := (*[2]T)(w.Items[at-1 : at+1 : at+1])
-	w.Items = w.Items[:at+1]
-	return pair
+	w.Items = w.Items[:before+2]
+	return (*[2]T)(w.Items[before : before+2 : before+2])
 }
 
 // extend lengthens a list by one item and returns it, without the cost of clearing it.
