@@ -142,10 +142,12 @@ func restored(t *testing.T, e *Engine) *Engine {
 
 func TestEveryStateThatOccursIsConsistent(t *testing.T) {
 	forEachVariant(t, 4000, func(t *testing.T, r Rules, bars []Bar) {
-		e := newEngine(t, r, Options{Ends: true, StrokesOnly: int(bars[99].Close)%7 == 0})
-		for i, b := range bars {
-			if len(e.Push(b)) > 0 && !e.consistent(&e.state) {
-				t.Fatalf("the state after bar %d would be refused", i)
+		for _, o := range []Options{{Ends: true, StrokesOnly: int(bars[99].Close)%7 == 0}, {PointsOnly: true, NoBreaks: int(bars[99].Close)%2 == 0}} {
+			e := newEngine(t, r, o)
+			for i, b := range bars {
+				if len(e.Push(b)) > 0 && !e.consistent(&e.state) {
+					t.Fatalf("under %+v, the state after bar %d would be refused", o, i)
+				}
 			}
 		}
 	})

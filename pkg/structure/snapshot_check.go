@@ -20,7 +20,7 @@ func (e *Engine) consistent(s *state) bool {
 			if t.Readings.end() != 0 || t.Finders.end() != 0 || t.Found.end() != 0 || t.Settled != 0 || !t.ledgersHold(0) || len(t.Points)+len(t.Splits) > 0 {
 				return false
 			}
-		} else if !t.readingsHold(&e.dialect) || e.dialect.divides(on) && !t.findersHold(&e.dialect) || !e.dialect.divides(on) && t.Finders.end() != 0 {
+		} else if !t.readingsHold(&e.dialect) || !e.announced(t) || e.dialect.divides(on) && !t.findersHold(&e.dialect) || !e.dialect.divides(on) && t.Finders.end() != 0 {
 			return false
 		}
 	}
@@ -52,7 +52,7 @@ func (t *tier) ledgersHold(pivots int32) bool {
 			return false
 		}
 	}
-	return t.Pivots.Shown.end() == pivots && (pivots == 0 || t.Trends.Shown.end() > t.Trends.Final)
+	return t.Pivots.Shown.end() == pivots
 }
 
 func (t *tier) readingsHold(d *dialect) bool {
@@ -72,7 +72,16 @@ func (t *tier) readingsHold(d *dialect) bool {
 			return false
 		}
 	}
-	return t.ledgersHold(t.Readings.last().Pivot.Number)
+	return true
+}
+
+// announced reports whether a tier's ledgers hold what these options draw of its readings.
+func (e *Engine) announced(t *tier) bool {
+	if e.bare {
+		return t.ledgersHold(0)
+	}
+	pivots := t.Readings.last().Pivot.Number
+	return t.ledgersHold(pivots) && (pivots == 0 || e.brief || t.Trends.Shown.end() > t.Trends.Final)
 }
 
 func (t *tier) findersHold(d *dialect) bool {
