@@ -1,8 +1,8 @@
 package structure
 
-// batchSize is the number of bars that Run takes in at a time: few enough for the scratch to stay
-// in the processor's first cache.
-const batchSize = 256
+// batchSize is the number of bars that Run takes in at a time: enough to hide the cost of starting
+// a batch, and few enough for the scratch to stay in the processor's cache.
+const batchSize = 1024
 
 // batch is the scratch of Run's fast path. That merges a batch of bars and computes their MACD in
 // one loop with no branch to mispredict, and only then visits the fractals.

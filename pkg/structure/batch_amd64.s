@@ -84,9 +84,9 @@ TEXT ·mergeBatchInPairs(SB), NOSPLIT, $0-32
 
 eight:
 	// The next batch is fetched meanwhile.
-	PREFETCHT1 (8*const_batchSize)(R11)(NOW*8)
-	PREFETCHT1 (8*const_batchSize)(R12)(NOW*8)
-	PREFETCHT1 (8*const_batchSize)(R13)(NOW*8)
+	PREFETCHT0 (8*const_batchSize)(R11)(NOW*8)
+	PREFETCHT0 (8*const_batchSize)(R12)(NOW*8)
+	PREFETCHT0 (8*const_batchSize)(R13)(NOW*8)
 	LEAQ       8(NOW), CX
 	CMPQ       CX, DX
 	CMOVQGT    DX, CX

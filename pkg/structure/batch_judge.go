@@ -12,8 +12,10 @@ func (e *Engine) runBatch(highs, lows, closes []float64) {
 	e.state.Bars += int32(len(closes))
 	i, own := uint(0), c.Side
 	for ; i < fractals && (i == 0 || s.Count == 0 || own == s.End.Side || e.options.Trace != nil); i, own = i+1, own^1 {
-		e.checkBars(i, uint(own))
 		r := &b.runs[i]
+		if r.reaches(&e.state.Watch.limits, own) {
+			e.checkBars(i, uint(own))
+		}
 		if b.fractal(&e.fractal, r, own); r.extreme < b.first {
 			e.fractal.Mark.Force = c.Mark.Force
 		}
@@ -22,12 +24,18 @@ func (e *Engine) runBatch(highs, lows, closes []float64) {
 	}
 	e.judgeInPairs(i, b.runs[:fractals])
 	last := &b.runs[fractals]
-	c.Side ^= side(fractals & 1)
-	e.checkBars(fractals, uint(c.Side))
+	if c.Side ^= side(fractals & 1); last.reaches(&e.state.Watch.limits, c.Side) {
+		e.checkBars(fractals, uint(c.Side))
+	}
 	if c.Range, c.Extreme, c.Number = last.band(c.Side), last.extreme, last.number; last.extreme >= b.first {
 		c.Mark.Force = b.at(last.extreme).force
 	}
 	b.highs, b.lows, b.closes = nil, nil, nil
+}
+
+// reaches reports whether a bar of a run toward side s may have come to either limit.
+func (r *run) reaches(limits *band, s side) bool {
+	return r.tip >= limits[s&1] || -r.floor >= limits[s.other()&1]
 }
 
 // fractal fills in the fractal that ends a run toward side s, whose extreme is in the batch.
@@ -126,12 +134,12 @@ func (e *Engine) checkBars(number, own uint) {
 func (e *Engine) checkTips(bar int32, r *run, own uint) {
 	for limit := e.state.Watch.limits[own&1]; ; bar = e.now + 1 {
 		b := e.batch
-		i := uint8(bar - b.first) // which spans a batch, and spares bounds checks
-		for b.after[i].tip < limit {
+		i := uint(uint32(bar - b.first)) // the remainders spare bounds checks
+		for b.after[i%batchSize].tip < limit {
 			i++
 		}
 		e.now = b.first + int32(i)
-		limit = e.checkSide(b.after[i].tip, b.after[i].tip, own)
+		limit = e.checkSide(b.after[i%batchSize].tip, b.after[i%batchSize].tip, own)
 		if r.tip < limit || e.now+1 == r.end {
 			return
 		}

@@ -47,7 +47,7 @@ func build(r Rules, o Options) *Engine {
 	for on := range tierCount {
 		t := &e.state.Tiers[on]
 		t.lazy, t.dialect, t.rules = e.shortCuts, d, newPivotDialect(r, on)
-		t.usual = e.shortCuts && d.byArea && d.point.SecondNeedsFirst && !d.point.ThirdNeedsFirst && t.rules.extension && r.Pivot.Join == "none"
+		t.usual = e.shortCuts && d.byArea && d.point.SecondNeedsFirst && d.point.Retracement == 1 && !d.point.ThirdNeedsFirst && t.rules.extension && r.Pivot.Join == "none"
 		t.found = make(findings, 0, mostFindings)
 	}
 	if o.TraceSegments != nil {

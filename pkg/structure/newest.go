@@ -68,6 +68,7 @@ func (t *tier) readNewest(pair *[2]reading, recent *recentTurns, n int32) *pivot
 	// These are worked out first, so that they are ready when a wrong guess at a branch has been undone.
 	weakens := oneIf(now.Tip > recent.ago(2).Tip) & oneIf(later <= t.dialect.divergence.Ratio*earlier)
 	further := now.Tip > was.Furthest[s].Tip
+	holds := oneIf(pair[0].Chains[s].Next != NoKind) & oneIf(now.Tip < pair[0].Chains[s].Tip)
 	*p = *was
 	r.Chains = pair[0].Chains
 
@@ -80,8 +81,10 @@ func (t *tier) readNewest(pair *[2]reading, recent *recentTurns, n int32) *pivot
 		t.found.add(n, now.Side.kind(Buy1p), comparison{later, earlier})
 	}
 	c := &r.Chains[s]
-	if pair[0].Chains[s].Next != NoKind {
+	if holds != 0 {
 		c.secondClass(t, recent, n)
+	} else {
+		c.Next = NoKind // there was no chain, or this turn has passed its first point
 	}
 	if isFirst {
 		c.Next, c.Tip, c.Intact = Buy2, now.Tip, true
@@ -146,10 +149,24 @@ func (e *Engine) showNewest(t *tier, p *pivot, recent *recentTurns, n int32, why
 		}
 	}
 	if t.open > 0 {
-		e.carryOver(t, &t.Points, n-1, n, why)
+		if why == NoReason {
+			e.confirm(t.Points[len(t.Points)-t.open:])
+		} else {
+			e.carryOver(t, &t.Points, n-1, n, why)
+		}
 	}
 	if t.open = len(t.found); t.open > 0 {
 		e.formNewest(t, recent.leg(0), n)
+	}
+}
+
+// confirm is carryOver for the points that a new stroke follows.
+func (e *Engine) confirm(points []livePoint) {
+	for i := len(points) - 1; i >= 0; i-- {
+		p := &points[i]
+		if p.Confirmed = true; p.Event.ID != 0 && !e.bare {
+			e.state.Watch.guard(&p.Event)
+		}
 	}
 }
 

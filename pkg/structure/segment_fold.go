@@ -110,21 +110,12 @@ func (t *tier) readLazily(recent *recentTurns, n int32) *finder {
 	return f
 }
 
-// nextFinder adds a copy of the newest finder, and returns it. Parts this small are copied without a loop.
+// nextFinder adds a copy of the newest finder, and returns it.
 func (t *tier) nextFinder() *finder {
-	f := t.Finders.add()
-	o := &t.Finders.Items[len(t.Finders.Items)-2]
-	f.Settled, f.Start, f.Earliest, f.Summit, f.Trough, f.Sunk = o.Settled, o.Start, o.Earliest, o.Summit, o.Trough, o.Sunk
-	f.Side, f.Stage, f.Pending, f.Low, f.High = o.Side, o.Stage, o.Pending, o.Low, o.High
-	f.Whole = o.Whole
-	f.Features = o.Features
-	f.Best = o.Best
-	f.Candidate = o.Candidate
-	f.Test = o.Test
-	if f.Settled == 0 {
-		f.Origin = o.Origin
-	}
-	return f
+	t.Finders.add()
+	pair := t.Finders.lastTwo()
+	pair[1] = pair[0]
+	return &pair[1]
 }
 
 // never is the number of no turn.
