@@ -1,8 +1,8 @@
 package data
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 	"io"
 	"math"
 	"slices"
@@ -29,63 +29,48 @@ func groupRows(period Period) int {
 
 // barFile reads a file of bars. It keeps the last groups that it read, since symbols are mostly asked for in order.
 type barFile struct {
+	file   io.ReaderAt
+	size   int64
 	footer func() (barFooter, error)
 	mu     sync.Mutex
 	recent [2]*barGroup
 }
 
 type barFooter struct {
-	*parquet.File
-	last  []string
-	bytes *groupReader
+	groups []format.RowGroup
+	last   []string
+	fields []int         // of the columns after the symbol and the time
+	kinds  []format.Type // of every column
 }
 
 type barGroup struct {
 	index   int
 	symbols []string
-	starts  []int // of each symbol's rows, and then their end
-	rows    storedRows
+	starts  []int   // of each symbol's rows, and then their end
+	chunks  []chunk // the symbol, the time, and the footer's fields
 }
 
 func newBarFile(file io.ReaderAt, size int64) *barFile {
-	return &barFile{footer: sync.OnceValues(func() (f barFooter, err error) {
+	return &barFile{file: file, size: size, footer: sync.OnceValues(func() (f barFooter, err error) {
 		defer catchDamage(&err)
-		f.bytes = &groupReader{file: file}
-		if f.File, err = parquet.OpenFile(f.bytes, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
+		opened, err := parquet.OpenFile(file, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+		if err != nil {
 			return f, err
 		}
-		if text, _ := f.Lookup(groupsKey); json.Unmarshal([]byte(text), &f.last) != nil || len(f.last) != len(f.RowGroups()) {
+		f.groups = opened.Metadata().RowGroups
+		if text, _ := opened.Lookup(groupsKey); json.Unmarshal([]byte(text), &f.last) != nil || len(f.last) != len(f.groups) {
 			return f, errChanged
+		}
+		f.kinds = []format.Type{format.ByteArray, format.Int64}
+		for _, column := range opened.Schema().Fields()[2:] {
+			field := slices.Index(storedNames, column.Name())
+			f.fields, f.kinds = append(f.fields, field), append(f.kinds, *storedType(field).PhysicalType())
 		}
 		return f, nil
 	})}
 }
 
-// groupReader is a file, of which one row group is held in memory. The library would read it in a score of pieces.
-type groupReader struct {
-	file io.ReaderAt
-	from int64
-	held []byte
-}
-
-// hold reads a group, unless it is too large to repay that. A fault is met again when the library reads.
-func (r *groupReader) hold(group *format.RowGroup) {
-	const most = 1 << 20
-	if r.from, r.held = group.FileOffset, r.held[:0]; group.TotalCompressedSize > 0 && group.TotalCompressedSize <= most {
-		r.held = slices.Grow(r.held, int(group.TotalCompressedSize))[:group.TotalCompressedSize]
-		n, _ := r.file.ReadAt(r.held, r.from)
-		r.held = r.held[:n]
-	}
-}
-
-func (r *groupReader) ReadAt(p []byte, offset int64) (int, error) {
-	if at := offset - r.from; at >= 0 && at+int64(len(p)) <= int64(len(r.held)) {
-		return copy(p, r.held[at:]), nil
-	}
-	return r.file.ReadAt(p, offset)
-}
-
-// catchDamage is deferred around the Parquet library, which panics on some damaged files.
+// catchDamage is deferred around the reading of Parquet, which panics on some damaged files.
 func catchDamage(err *error) {
 	if cause := recover(); cause != nil {
 		*err = msg.Unreadable(cause)
@@ -93,7 +78,7 @@ func catchDamage(err *error) {
 }
 
 // appendRows copies a symbol's rows onto the end of dst.
-func (f *barFile) appendRows(dst *storedRows, symbol string) error {
+func (f *barFile) appendRows(dst *storedRows, symbol string) (err error) {
 	footer, err := f.footer()
 	index, _ := slices.BinarySearch(footer.last, symbol)
 	if err != nil || index == len(footer.last) {
@@ -101,10 +86,10 @@ func (f *barFile) appendRows(dst *storedRows, symbol string) error {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	defer catchDamage(&err)
 	if g := f.recent[0]; g == nil || g.index != index {
-		if g = f.recent[1]; g == nil || g.index != index {
-			if g, err = readBarGroup(footer, index, g); err != nil {
-				f.recent[1] = nil
+		if g = cmp.Or(f.recent[1], &barGroup{index: -1}); g.index != index {
+			if err := f.readGroup(g, &footer, index); err != nil {
 				return err
 			}
 		}
@@ -112,53 +97,50 @@ func (f *barFile) appendRows(dst *storedRows, symbol string) error {
 	}
 	g := f.recent[0]
 	if i, found := slices.BinarySearch(g.symbols, symbol); found {
-		dst.append(g.rows.slice(g.starts[i], g.starts[i+1]))
+		from, to := g.starts[i], g.starts[i+1]
+		for k, field := range footer.fields {
+			dst.values[field] = g.chunks[2+k].appendNumbers(dst.column(field), from, to)
+		}
+		dst.appendTimes(g.chunks[1].times[from:to])
 	}
 	return nil
 }
 
-// readBarGroup takes the memory of reuse, which is another group of the file or nil.
-func readBarGroup(file barFooter, index int, reuse *barGroup) (g *barGroup, err error) {
-	defer catchDamage(&err)
-	if g = (&barGroup{index: index}); reuse != nil {
-		g.rows = reuse.rows
-		g.rows.time = g.rows.time[:0]
-		for field, column := range g.rows.values {
-			g.rows.values[field] = column[:0]
+var spareUnpackers = sync.Pool{New: func() any { return new(unpacker) }}
+
+// readGroup reads a group into the memory of g, which is another of the file or new.
+func (f *barFile) readGroup(g *barGroup, footer *barFooter, index int) error {
+	u, group := spareUnpackers.Get().(*unpacker), &footer.groups[index]
+	defer spareUnpackers.Put(u)
+	if g.index = -1; g.chunks == nil {
+		g.chunks = make([]chunk, len(footer.kinds))
+	}
+	if group.TotalCompressedSize > f.size {
+		return errChanged
+	}
+	u.group = slices.Grow(u.group[:0], int(group.TotalCompressedSize))[:group.TotalCompressedSize]
+	if n, err := f.file.ReadAt(u.group, group.FileOffset); n < len(u.group) {
+		return err
+	}
+	stored := u.group
+	for k := range g.chunks {
+		meta := &group.Columns[k].MetaData
+		if err := u.unpack(&g.chunks[k], footer.kinds[k], meta.Codec, stored[:meta.TotalCompressedSize]); err != nil {
+			return err
+		} else if int64(g.chunks[k].rows) != group.NumRows {
+			return errChanged
+		}
+		stored = stored[meta.TotalCompressedSize:]
+	}
+	names, last := &g.chunks[0], int32(-1)
+	g.symbols, g.starts = g.symbols[:0], g.starts[:0]
+	for row, word := range names.words {
+		if word != last {
+			g.symbols, g.starts, last = append(g.symbols, names.texts[word]), append(g.starts, row), word
 		}
 	}
-	file.bytes.hold(&file.Metadata().RowGroups[index])
-	group, fields := file.RowGroups()[index], file.Schema().Fields()
-	for k, chunk := range group.ColumnChunks() {
-		rows := 0
-		err := eachPage(chunk, func(page parquet.Page) {
-			switch data := page.Data(); k {
-			case 0:
-				last := int32(-1)
-				for i, word := range data.Int32()[:page.NumValues()] {
-					if word != last {
-						g.symbols, g.starts, last = append(g.symbols, string(page.Dictionary().Index(word).ByteArray())), append(g.starts, rows+i), word
-					}
-					if n := len(g.symbols); n > 1 && g.symbols[n-1] == g.symbols[n-2] { // it goes on from the last page
-						g.symbols, g.starts = g.symbols[:n-1], g.starts[:n-1]
-					}
-				}
-			case 1:
-				g.rows.time = append(g.rows.time, data.Int64()[:page.NumValues()]...)
-			default:
-				column := &g.rows.values[slices.Index(storedNames, fields[k].Name())]
-				*column = appendPage(*column, page)
-			}
-			rows += int(page.NumValues())
-		})
-		if err != nil {
-			return nil, err
-		} else if int64(rows) != group.NumRows() {
-			return nil, errChanged
-		}
-	}
-	g.starts = append(g.starts, g.rows.len())
-	return g, nil
+	g.starts, g.index = append(g.starts, names.rows), index
+	return nil
 }
 
 // storedNames holds the name of each column of storedRows.
@@ -169,49 +151,11 @@ var storedNames = func() (names []string) {
 	return names
 }()
 
-func eachPage(chunk parquet.ColumnChunk, visit func(parquet.Page)) error {
-	pages := chunk.Pages()
-	defer pages.Close()
-	for {
-		page, err := pages.ReadPage()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		visit(page)
-		parquet.Release(page)
+func storedType(field int) parquet.Type {
+	if field >= int(decode.Suspended) {
+		return parquet.BooleanType
 	}
-}
-
-// appendPage appends a page of numbers or flags, with NaN for null.
-func appendPage(column []float64, page parquet.Page) []float64 {
-	data, start, known := page.Data(), len(column), int(page.NumValues()-page.NumNulls())
-	column = slices.Grow(column, int(page.NumValues()))[:start+int(page.NumValues())]
-	added := column[start:]
-	switch {
-	case page.Type().Kind() == parquet.Boolean:
-		for i := range known {
-			added[i] = float64(data.Boolean()[i/8] >> (i % 8) & 1)
-		}
-	case page.Dictionary() != nil:
-		words := page.Dictionary().Page().Data()
-		numbers := words.Double()
-		for i, word := range data.Int32()[:known] {
-			added[i] = numbers[word]
-		}
-	default:
-		copy(added, data.Double()[:known])
-	}
-	// The known values are spread to their rows, from the last.
-	for i, levels := len(added)-1, page.DefinitionLevels(); known <= i; i-- {
-		if levels[i] == 0 {
-			added[i] = math.NaN()
-		} else {
-			added[i], known = added[known-1], known-1
-		}
-	}
-	return column
+	return parquet.DoubleType
 }
 
 // barWriter writes a file of bars, a symbol at a time and in order.
@@ -232,13 +176,14 @@ func newBarWriter(out io.Writer, period Period, columns []string) *barWriter {
 		parquet.Encoded(parquet.TimestampAdjusted(parquet.Millisecond, false), &parquet.Plain),
 	}
 	for _, name := range columns {
-		field, kind := slices.Index(storedNames, name), parquet.DoubleType
-		if field >= int(decode.Suspended) {
-			kind = parquet.BooleanType
-		}
-		node := parquet.Leaf(kind)
-		if field <= int(decode.Close) || field == int(decode.PreClose) || field == int(decode.AdjFactor) { // these repeat, and Snappy is slow to unpack them
+		field := slices.Index(storedNames, name)
+		node := parquet.Leaf(storedType(field))
+		if field <= int(decode.Close) || field == int(decode.PreClose) || field == int(decode.AdjFactor) { // these repeat
 			node = parquet.Encoded(node, &parquet.RLEDictionary)
+		}
+		// Snappy saves a third of a daily bar's size, and would slow a scan by a sixth. Intraday bars are too many to leave unpacked.
+		if storedType(field) == parquet.DoubleType && !period.Intraday() {
+			node = parquet.Compressed(node, &parquet.Uncompressed)
 		}
 		w.fields, nodes = append(w.fields, field), append(nodes, parquet.Optional(node))
 	}

@@ -47,16 +47,29 @@ func (r storedRows) slice(from, to int) storedRows {
 // append copies later rows onto the end of r.
 func (r *storedRows) append(more storedRows) {
 	for field, column := range more.values {
-		if column != nil && r.values[field] == nil {
-			r.values[field] = appendUnknown(r.loan.Numbers(cap(r.time))[:0], r.len())
-		}
 		if column != nil {
-			r.values[field] = append(r.values[field], column...)
-		} else if r.values[field] != nil {
-			r.values[field] = appendUnknown(r.values[field], more.len())
+			r.values[field] = append(r.column(field), column...)
 		}
 	}
-	r.time = append(r.time, more.time...)
+	r.appendTimes(more.time)
+}
+
+// column returns a field's column, to be added to. One that r has lacked so far starts unknown.
+func (r *storedRows) column(field int) []float64 {
+	if r.values[field] == nil {
+		return appendUnknown(r.loan.Numbers(cap(r.time))[:0], r.len())
+	}
+	return r.values[field]
+}
+
+// appendTimes adds later rows. They are unknown in each column that has not been given them already.
+func (r *storedRows) appendTimes(times []int64) {
+	r.time = append(r.time, times...)
+	for field, column := range r.values {
+		if column != nil {
+			r.values[field] = appendUnknown(column, r.len()-len(column))
+		}
+	}
 }
 
 func appendUnknown(column []float64, n int) []float64 {

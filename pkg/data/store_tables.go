@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"regexp"
@@ -142,7 +143,20 @@ func readTable[Row any](v *storeView, name string) (rows []Row, err error) {
 		}
 	}()
 	defer catchDamage(&err)
-	return parquet.Read[Row](io.NewSectionReader(v.files[name], 0, v.Files[name]), v.Files[name])
+	reader := parquet.NewGenericReader[Row](io.NewSectionReader(v.files[name], 0, v.Files[name]))
+	defer reader.Close()
+	const batch = 256 // parquet.Read takes all the rows as one, with a buffer for each
+	rows = make([]Row, 0, min(reader.NumRows(), 1<<20)+batch)
+	for err == nil {
+		var n int
+		rows = slices.Grow(rows, batch)
+		n, err = reader.Read(rows[len(rows):][:batch])
+		rows = rows[:len(rows)+n]
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return rows, err
 }
 
 func encodeTable[Row any](rows []Row) func(io.Writer) error {

@@ -367,9 +367,9 @@ func TestADamagedFileGivesAnErrorOrTheSameBars(t *testing.T) {
 	mustImport(t, store, Options{}, folderOf(t, "sh600000.csv", plainHead+firstWeek))
 	const name = "bars/1d/2024.parquet"
 	sound, refused := contentOf(t, store)[name], 0
-	for at := 0; at < len(sound); at += 3 {
+	for at := range len(sound) {
 		text := []byte(sound)
-		text[at] ^= 0x10
+		text[at] ^= 1 << (at % 8)
 		if err := os.WriteFile(filepath.Join(store, name), text, 0o666); err != nil {
 			t.Fatal(err)
 		}

@@ -266,7 +266,7 @@ func (c parquetColumn) loadPage(v *vector, page parquet.Page, dictionary *vector
 	case page.Dictionary() == nil:
 		c.decode(present, data, n)
 	case v.kind == numbers:
-		present.floats = appendWords(present.floats, dictionary.floats, data.Int32()[:n])
+		present.floats = AppendWords(present.floats, dictionary.floats, data.Int32()[:n])
 	default:
 		for _, i := range data.Int32()[:n] {
 			present.addFrom(dictionary, int(i))
@@ -286,7 +286,8 @@ func (c parquetColumn) loadPage(v *vector, page parquet.Page, dictionary *vector
 	}
 }
 
-func appendWords(dst, dictionary []float64, indices []int32) []float64 {
+// AppendWords appends the numbers that stand at some indices of a dictionary.
+func AppendWords(dst, dictionary []float64, indices []int32) []float64 {
 	dst = slices.Grow(dst, len(indices))
 	room := dst[len(dst):][:len(indices)]
 	for k, i := range indices {
