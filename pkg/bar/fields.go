@@ -65,7 +65,7 @@ func extend[T any](column *[]T, row int, value, absent T, present bool) {
 // Hash returns the SHA-256 of the bars, in hexadecimal. It covers every column, Factor included, and
 // not the file's format, so the same bars have the same hash in CSV and in Parquet.
 func (c *Columns) Hash() string {
-	const chunk = 1024
+	const chunk = 128 // longer ones are no faster, and the buffer is garbage for every symbol
 	digest := sha256.New()
 	buffer := make([]byte, 0, 8*chunk)
 	column := func(id byte, n int, word func(buffer []byte, from, to int) []byte) {

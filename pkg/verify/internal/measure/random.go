@@ -127,9 +127,12 @@ func newEntries(days *Days, series []*data.Series, trades []holding) *entries {
 // run returns a symbol's bars on a day, if it has any.
 func (e *entries) run(symbol, day int) (dayRun, bool) {
 	runs := e.runs[symbol]
-	if guess := day - int(runs[0].day); guess >= 0 && guess < len(runs) && int(runs[guess].day) == day {
-		return runs[guess], true
+	// Each day has at most one run, so the search lies between the counts of days from either end.
+	sinceFirst, untilLast := day-int(runs[0].day), int(runs[len(runs)-1].day)-day
+	if sinceFirst < 0 || untilLast < 0 {
+		return dayRun{}, false
 	}
+	runs = runs[max(len(runs)-1-untilLast, 0):min(sinceFirst+1, len(runs))]
 	at, found := slices.BinarySearchFunc(runs, day, func(r dayRun, day int) int { return int(r.day) - day })
 	if !found {
 		return dayRun{}, false
