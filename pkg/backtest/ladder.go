@@ -29,7 +29,7 @@ func Ladder(c Config, feeds ...Feed) ([]Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.noCurve = true
+	r.noCurve, r.keepsStamps = true, true
 	surviving, drawn := survivors(feeds)
 	steps := make([]Step, len(rungs))
 	// From the last step back, so that the signals are checked as given and moved only when done with.

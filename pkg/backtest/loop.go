@@ -199,18 +199,44 @@ func byRank(a, b cue) int {
 	return int(cmp.Or(a.feed-b.feed, a.index-b.index))
 }
 
+// mostPicked is the number of entries that are cheaper to pick one by one than to sort for.
+const mostPicked = 8
+
+func bringBestForward(entries []cue) {
+	best := 0
+	for i := 1; i < len(entries); i++ {
+		if !(entries[i].rank < entries[best].rank) && byRank(entries[i], entries[best]) < 0 {
+			best = i
+		}
+	}
+	entries[0], entries[best] = entries[best], entries[0]
+}
+
+// admit acts on a stamp's entries, in the order of their ranks.
 func (e *engine) admit(entries []cue, free int) error {
 	weakest := e.weakest()
 	if free <= 0 && weakest != nil {
 		entries = e.withoutOutranked(entries, weakest)
 	}
-	if free > 0 || weakest != nil {
-		slices.SortFunc(entries, byRank)
-	}
-	tied := false
+	tied, ordered := false, free <= 0 && weakest == nil
 	lastAdmitted := math.Inf(1)
-	for _, c := range entries {
-		b := e.books[c.feed]
+	for taken := 0; len(entries) > 0; taken++ {
+		// Mostly the best few fill the slots, and a market's other entries need no sorting.
+		switch {
+		case ordered:
+		case free > 0 && taken < mostPicked:
+			bringBestForward(entries)
+		case free <= 0 && weakest == nil && !e.halted():
+			tied = tied || slices.ContainsFunc(entries, func(c cue) bool { return cmp.Compare(c.rank, lastAdmitted) == 0 && !e.books[c.feed].active })
+			entries = e.withoutOutranked(entries, nil)
+			fallthrough
+		default:
+			slices.SortFunc(entries, byRank)
+			ordered = true
+			continue
+		}
+		c, b := entries[0], e.books[entries[0].feed]
+		entries = entries[1:]
 		opens := !b.active || b.plan().action == 0
 		var yielding *book
 		if opens && free <= 0 && weakest.yieldsTo(c.rank) {

@@ -1,7 +1,11 @@
 package backtest
 
 import (
+	"fmt"
 	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chanlun-go/chanlun/pkg/data"
@@ -32,6 +36,32 @@ func TestPortfolio(t *testing.T) {
 	r := portfolio(t, `"account": {"cash": 10000, "size": "auto"}`, a, b)
 	expect(t, r, "b 1 buy 250@20, a 2 buy 454@11", "equity:9954 note:data-ended-while-held")
 	same(t, "equity", r.Equity, []float64{10000, 9500, 9500, 9954})
+}
+
+func TestSlotsGoToTheHighestRanksHoweverManyAreFree(t *testing.T) {
+	const symbols = 30
+	rng := rand.New(rand.NewPCG(1, 1))
+	for slots := 1; slots < 2*mostPicked; slots++ {
+		var scenes []scene
+		byRank := make([][]string, 12) // the last is for no rank
+		for i := range symbols {
+			s, place := scene{symbol: fmt.Sprintf("s%02d", i), bars: "10 10", signals: "0 buy"}, rng.IntN(len(byRank))
+			if place < len(byRank)-1 {
+				s.signals += fmt.Sprint(" rank=", 5-place)
+			}
+			scenes, byRank[place] = append(scenes, s), append(byRank[place], s.symbol)
+		}
+		want := slices.Concat(byRank...)
+		tie := "!note:rank-ties"
+		if slices.ContainsFunc(byRank, func(equals []string) bool {
+			return slices.Contains(equals, want[slots-1]) && slices.Contains(equals, want[slots])
+		}) {
+			tie = "note:rank-ties"
+		}
+		r := portfolio(t, fmt.Sprintf(`"account": {"cash": 10000, "size": "1 units", "slots": %d}`, slots), scenes...)
+		expect(t, r, strings.Join(want[:slots], " 1 buy 1@10, ")+" 1 buy 1@10", tie)
+		same(t, "entries with no slot", r.Funnel.Skipped, []Count{{NoSlot, symbols - slots}})
+	}
 }
 
 func TestASymbolListedLaterChangesNoEarlierSize(t *testing.T) {

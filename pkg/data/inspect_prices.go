@@ -79,7 +79,8 @@ func nextStandingOut(highs, lows, closes []float64, i int) int {
 	for ; i < len(closes)-1; i++ {
 		least := leastShare * math.Abs(closes[i])
 		high, low := highs[i], lows[i]
-		if high-highs[i-1] > least && high-highs[i+1] > least || lows[i-1]-low > least && lows[i+1]-low > least {
+		// One test, which few bars pass, since the processor would guess each of four wrong.
+		if max(high-max(highs[i-1], highs[i+1]), min(lows[i-1], lows[i+1])-low) > least {
 			break
 		}
 	}
@@ -105,7 +106,7 @@ func (in *inspector) checkSpike(c *Columns, i int) bool {
 	if reach <= least {
 		return false
 	}
-	if usual := meanRange(c, i); reach <= spikeRanges*usual || usual == 0 && reach <= 0.5*math.Abs(top) {
+	if usual := meanRange(c, i, reach); reach <= spikeRanges*usual || usual == 0 && reach <= 0.5*math.Abs(top) {
 		return false
 	}
 	in.report(i, KindSpike, Warning, 1, func() msg.Text {
@@ -115,8 +116,8 @@ func (in *inspector) checkSpike(c *Columns, i int) bool {
 }
 
 // meanRange returns the mean true range of the bars around bar i that moved, leaving out what bar i
-// itself does to them.
-func meanRange(c *Columns, i int) float64 {
+// itself does to them. It stops at a lesser figure, once that is enough to explain a reach.
+func meanRange(c *Columns, i int, reach float64) float64 {
 	sum, count := 0.0, 0.0
 	for j := max(0, i-nearbyBars); j < min(c.Len(), i+nearbyBars+1); j++ {
 		high, low := c.High[j], c.Low[j]
@@ -125,6 +126,9 @@ func meanRange(c *Columns, i int) float64 {
 		}
 		if j != i && high > low {
 			sum, count = sum+high-low, count+1
+		}
+		if least := sum / (2 * nearbyBars); reach < spikeRanges*least {
+			return least
 		}
 	}
 	return sum / max(1, count)
