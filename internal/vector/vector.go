@@ -80,3 +80,13 @@ func (b *Band) Count(lows, highs, references []float64) int {
 	}
 	return n
 }
+
+// SoundBars returns how many of the first bars it has seen to be finite, above zero and spanned by their lows and
+// highs, with no negative volume. It may stop at any bar, so the caller looks at the rest.
+func SoundBars(opens, highs, lows, closes, volumes []float64) int {
+	n := byFours(min(len(opens), len(highs), len(lows), len(closes), len(volumes)))
+	if n == 0 {
+		return 0
+	}
+	return soundBars(&opens[0], &highs[0], &lows[0], &closes[0], &volumes[0], n)
+}

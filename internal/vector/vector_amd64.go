@@ -26,3 +26,6 @@ func addReturns(totals *float64, counts *int32, entries, exits *float64, n int)
 
 //go:noescape
 func countWithin(b *Band, lows, highs, references *float64, n int) int
+
+//go:noescape
+func soundBars(opens, highs, lows, closes, volumes *float64, n int) int

@@ -141,3 +141,45 @@ outside:
 	MOVQ AX, ret+40(FP)
 	VZEROUPPER
 	RET
+
+// func soundBars(opens, highs, lows, closes, volumes *float64, n int) int
+TEXT ·soundBars(SB), NOSPLIT, $0-56
+	MOVQ         opens+0(FP), R8
+	MOVQ         highs+8(FP), DI
+	MOVQ         lows+16(FP), SI
+	MOVQ         closes+24(FP), R9
+	MOVQ         volumes+32(FP), DX
+	MOVQ         n+40(FP), CX
+	MOVQ         $0x7ff0000000000000, AX // infinity
+	VMOVQ        AX, X6
+	VBROADCASTSD X6, Y6
+	VXORPD       Y7, Y7, Y7
+	XORQ         AX, AX
+
+four:
+	// A NaN fails every comparison.
+	VMOVUPD   (SI)(AX*8), Y0
+	VMOVUPD   (DI)(AX*8), Y1
+	VCMPPD    $0x1e, Y7, Y0, Y2         // greater
+	VCMPPD    $0x12, (R8)(AX*8), Y0, Y3 // at most
+	VCMPPD    $0x12, (R9)(AX*8), Y0, Y4
+	VCMPPD    $0x12, (DX)(AX*8), Y7, Y5
+	VANDPD    Y3, Y2, Y2
+	VANDPD    Y5, Y4, Y4
+	VCMPPD    $0x1d, (R8)(AX*8), Y1, Y3 // at least
+	VCMPPD    $0x1d, (R9)(AX*8), Y1, Y5
+	VANDPD    Y3, Y2, Y2
+	VANDPD    Y5, Y4, Y4
+	VADDPD    (DX)(AX*8), Y1, Y1
+	VCMPPD    $0x11, Y6, Y1, Y1         // less
+	VANDPD    Y4, Y2, Y2
+	VANDPD    Y1, Y2, Y2
+	VMOVMSKPD Y2, BX
+	CMPL      BX, $15
+	JNE       done
+	NEXT(four)
+
+done:
+	MOVQ AX, ret+48(FP)
+	VZEROUPPER
+	RET

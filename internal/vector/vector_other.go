@@ -15,3 +15,5 @@ func sumOfProducts(_ *float64, _ int, _, _ float64) {}
 func addReturns(_ *float64, _ *int32, _, _ *float64, _ int) {}
 
 func countWithin(_ *Band, _, _, _ *float64, _ int) int { return 0 }
+
+func soundBars(_, _, _, _, _ *float64, _ int) int { return 0 }

@@ -96,3 +96,27 @@ func TestTheCountEndsAtTheFirstBarOutsideItsBand(t *testing.T) {
 		}
 	}
 }
+
+func TestNoUnsoundBarIsCounted(t *testing.T) {
+	nan, inf := math.NaN(), math.Inf(1)
+	faults := [][]float64{{nan, 1.9, 4.1, inf}, {nan, 2.9, inf}, {nan, 0, -1, 3.1, -inf}, {nan, 1.9, 4.1}, {nan, -1, inf}}
+	for n := range 14 {
+		count := func(field, at int, fault float64) int {
+			var c [5][]float64
+			for k, x := range [...]float64{3, 4, 2, 4, 0} {
+				c[k] = slices.Repeat([]float64{x}, n+1)
+			}
+			c[field][at] = fault
+			return SoundBars(c[0][:n], c[1], c[2], c[3], c[4])
+		}
+		for field, values := range faults {
+			for _, fault := range values {
+				for at := range n + 1 {
+					if got := count(field, at, fault); got != byFours(at) {
+						t.Errorf("%v in column %d, at %d of %d: got %d", fault, field, at, n, got)
+					}
+				}
+			}
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/chanlun-go/chanlun/internal/literal"
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/vector"
 	"github.com/chanlun-go/chanlun/pkg/data/internal/decode"
 	"github.com/chanlun-go/chanlun/pkg/market"
 )
@@ -234,6 +235,17 @@ func (c *cleaner) chooseAmong(from int) (kept int) {
 	return kept
 }
 
+func blankInfinities(column []float64) {
+	if least, most := vector.Extremes(column, column, 0, 0); !math.Signbit(least) && most <= math.MaxFloat64 {
+		return
+	}
+	for i, x := range column {
+		if math.Abs(x) > math.MaxFloat64 {
+			column[i] = math.NaN()
+		}
+	}
+}
+
 // columnsOf takes over a table's columns. One with no value at all counts as absent.
 func columnsOf(t *decode.Table) Columns {
 	c := Columns{Time: slices.Clip(t.Time), Extra: t.Extra}
@@ -241,11 +253,7 @@ func columnsOf(t *decode.Table) Columns {
 	for field := decode.Open; field <= decode.PreSettle; field++ {
 		column := slices.Clip(t.Values[field])
 		if field > decode.Volume && !t.Sound {
-			for i, x := range column {
-				if math.Abs(x) > math.MaxFloat64 {
-					column[i] = math.NaN()
-				}
-			}
+			blankInfinities(column)
 		}
 		if slices.ContainsFunc(column, isFinite) {
 			*numbers[field] = column

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/chanlun-go/chanlun/internal/msg"
+	"github.com/chanlun-go/chanlun/internal/vector"
 	"github.com/chanlun-go/chanlun/pkg/data/internal/decode"
 )
 
@@ -16,7 +17,7 @@ func (c *cleaner) mendRows() {
 	v := &c.table.Values
 	n := c.table.Len()
 	open, high, low, closes, volume := v[decode.Open][:n], v[decode.High][:n], v[decode.Low][:n], v[decode.Close][:n], v[decode.Volume][:n]
-	for first := range n {
+	for first := vector.SoundBars(open, high, low, closes, volume); first < n; first++ {
 		if low[first] <= 0 || !sound(open[first], high[first], low[first], closes[first], volume[first]) {
 			if first > 0 {
 				c.lastClose = closes[first-1]

@@ -33,7 +33,6 @@ type chunk struct {
 // unpacker holds the scratch for unpacking chunks.
 type unpacker struct {
 	group, page, levels []byte
-	words               []int32
 }
 
 // unpack makes c the chunk whose pages are in stored.
@@ -90,10 +89,11 @@ func (u *unpacker) addPage(c *chunk, kind format.Type, page []byte, rows int) (e
 	}
 	switch c.rows += rows; {
 	case c.indexed:
-		if u.words, err = parquet.RLEDictionary.DecodeInt32(u.words, page); err != nil || len(u.words) < known {
+		words, err := parquet.RLEDictionary.DecodeInt32(c.words[len(c.words):], page) // in place, if there is room
+		if err != nil || len(words) < known {
 			return errChanged
 		}
-		c.words = spread(append(c.words, u.words[:known]...), u.levels, rows-known, int32(len(c.numbers)-1))
+		c.words = spread(append(c.words, words[:known]...), u.levels, rows-known, int32(len(c.numbers)-1))
 	case kind == format.Boolean:
 		for i := range known {
 			c.numbers = append(c.numbers, float64(page[i/8]>>(i%8)&1))

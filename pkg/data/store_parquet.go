@@ -44,10 +44,8 @@ type barFooter struct {
 }
 
 type barGroup struct {
-	index   int
-	symbols []string
-	starts  []int   // of each symbol's rows, and then their end
-	chunks  []chunk // the symbol, the time, and the footer's fields
+	index  int
+	chunks []chunk // the symbol, the time, and the footer's fields
 }
 
 func newBarFile(file io.ReaderAt, size int64) *barFile {
@@ -96,8 +94,9 @@ func (f *barFile) appendRows(dst *storedRows, symbol string) (err error) {
 		f.recent = [2]*barGroup{g, f.recent[0]}
 	}
 	g := f.recent[0]
-	if i, found := slices.BinarySearch(g.symbols, symbol); found {
-		from, to := g.starts[i], g.starts[i+1]
+	if word, found := slices.BinarySearch(g.chunks[0].texts, symbol); found { // symbols are written in order, and so numbered
+		from, _ := slices.BinarySearch(g.chunks[0].words, int32(word))
+		to, _ := slices.BinarySearch(g.chunks[0].words, int32(word)+1)
 		for k, field := range footer.fields {
 			dst.values[field] = g.chunks[2+k].appendNumbers(dst.column(field), from, to)
 		}
@@ -132,14 +131,7 @@ func (f *barFile) readGroup(g *barGroup, footer *barFooter, index int) error {
 		}
 		stored = stored[meta.TotalCompressedSize:]
 	}
-	names, last := &g.chunks[0], int32(-1)
-	g.symbols, g.starts = g.symbols[:0], g.starts[:0]
-	for row, word := range names.words {
-		if word != last {
-			g.symbols, g.starts, last = append(g.symbols, names.texts[word]), append(g.starts, row), word
-		}
-	}
-	g.starts, g.index = append(g.starts, names.rows), index
+	g.index = index
 	return nil
 }
 

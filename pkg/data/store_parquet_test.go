@@ -14,12 +14,15 @@ import (
 func TestStoredNumbersComeBackWithTheirNullsInPlace(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	fields := []decode.Field{decode.PreClose, decode.Amount, decode.ST} // in a dictionary, plain, and flags
-	for _, missing := range []float64{0, 0.01, 0.5, 1} {
+	for i, missing := range []float64{0, 0, 0.01, 0.01, 0.5, 0.5, 1, 1} {
 		var file bytes.Buffer
-		w := newBarWriter(&file, Day, []string{fields[0].String(), fields[1].String(), fields[2].String()})
+		w := newBarWriter(&file, []Period{Day, Minute}[i%2], []string{fields[0].String(), fields[1].String(), fields[2].String()})
 		written := map[string]storedRows{}
-		for _, symbol := range []string{"a", "b", "c", "d"} { // two groups
-			rows := storedRows{time: make([]int64, 5000)}
+		for k, symbol := range []string{"a", "b", "c", "d"} {
+			var rows storedRows
+			for range []int{1, 9000, 1500, 150_000}[k] { // two groups, and the last has many pages
+				rows.time = append(rows.time, rng.Int64())
+			}
 			for _, field := range fields {
 				for range rows.time {
 					x := float64(rng.IntN(2))
@@ -44,6 +47,9 @@ func TestStoredNumbersComeBackWithTheirNullsInPlace(t *testing.T) {
 			var got storedRows
 			if err := f.appendRows(&got, symbol); err != nil {
 				t.Fatal(err)
+			}
+			if !slices.Equal(got.time, want.time) {
+				t.Errorf("the times of %s came back changed", symbol)
 			}
 			for _, field := range fields {
 				if !slices.EqualFunc(got.values[field], want.values[field], func(a, b float64) bool { return cmp.Compare(a, b) == 0 }) {
