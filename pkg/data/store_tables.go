@@ -144,7 +144,6 @@ func readTable[Row any](v *storeView, name string) (rows []Row, err error) {
 	}()
 	defer catchDamage(&err)
 	reader := parquet.NewGenericReader[Row](io.NewSectionReader(v.files[name], 0, v.Files[name]))
-	defer reader.Close()
 	const batch = 256 // parquet.Read takes all the rows as one, with a buffer for each
 	rows = make([]Row, 0, min(reader.NumRows(), 1<<20)+batch)
 	for err == nil {
@@ -154,7 +153,7 @@ func readTable[Row any](v *storeView, name string) (rows []Row, err error) {
 		rows = rows[:len(rows)+n]
 	}
 	if errors.Is(err, io.EOF) {
-		err = nil
+		err = reader.Close()
 	}
 	return rows, err
 }
