@@ -51,6 +51,10 @@ func (u *unpacker) unpack(c *chunk, kind format.Type, codec format.CompressionCo
 			return errChanged
 		}
 		if codec != format.Uncompressed {
+			// No checksum covers the codec, and Snappy would take any first bytes as the size to allocate.
+			if size, _ := binary.Uvarint(page); size != uint64(header.UncompressedPageSize) {
+				return errChanged
+			}
 			if u.page, err = parquet.Snappy.Decode(u.page[:0], page); err != nil {
 				return err
 			}

@@ -3,10 +3,13 @@ package data
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/chanlun-go/chanlun/pkg/data/internal/decode"
 )
@@ -57,5 +60,41 @@ func TestStoredNumbersComeBackWithTheirNullsInPlace(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestADamagedTableGivesAnErrorOrTheSameRows(t *testing.T) {
+	want := []actionRow{{"sh600000", 19800, 0.25, 0.3, 0, 0}, {"sh600000", 19900, 0.1, 0, 0.2, 7.5}, {"sz000001", 19850, 1, 0, 0, 0}}
+	var file bytes.Buffer
+	if err := encodeTable(want)(&file); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := decodeTable[actionRow](bytes.NewReader(file.Bytes()), int64(file.Len())); err != nil || !slices.Equal(got, want) {
+		t.Fatalf("the sound table gave %v and %v", got, err)
+	}
+	for bit := range 8 * file.Len() {
+		damaged := bytes.Clone(file.Bytes())
+		damaged[bit/8] ^= 1 << (bit % 8)
+		if got, err := decodeTable[actionRow](bytes.NewReader(damaged), int64(len(damaged))); err == nil && !slices.Equal(got, want) {
+			t.Errorf("bit %d: got %v", bit, got)
+		}
+	}
+}
+
+func TestAPageIsNotUnpackedToASizeThatItsHeaderDenies(t *testing.T) {
+	var file bytes.Buffer
+	w, rows := newBarWriter(&file, Day, []string{decode.AdjFactor.String()}), storedRows{time: []int64{0}}
+	rows.values[decode.AdjFactor] = []float64{math.Float64frombits(0x3ff1230f9ab3c5d7)} // as Snappy, it starts with a size of 3.9 GB
+	if err := cmp.Or(w.write("a", rows), w.close()); err != nil {
+		t.Fatal(err)
+	}
+	f := newBarFile(bytes.NewReader(file.Bytes()), int64(file.Len()))
+	footer, err := f.footer()
+	if err != nil {
+		t.Fatal(err)
+	}
+	footer.groups[0].Columns[2].MetaData.Codec = format.Snappy
+	if err := f.appendRows(new(storedRows), "a"); !errors.Is(err, errChanged) {
+		t.Errorf("got %v, want the page refused before it is unpacked", err)
 	}
 }

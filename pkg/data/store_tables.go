@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/chanlun-go/chanlun/internal/document"
 	"github.com/chanlun-go/chanlun/internal/msg"
@@ -142,8 +143,22 @@ func readTable[Row any](v *storeView, name string) (rows []Row, err error) {
 			err = errDamagedStore(v.dir, name, err)
 		}
 	}()
+	return decodeTable[Row](v.files[name], v.Files[name])
+}
+
+func decodeTable[Row any](in io.ReaderAt, size int64) (rows []Row, err error) {
 	defer catchDamage(&err)
-	reader := parquet.NewGenericReader[Row](io.NewSectionReader(v.files[name], 0, v.Files[name]))
+	file, err := parquet.OpenFile(in, size)
+	if err != nil {
+		return nil, err
+	}
+	// No checksum covers the footer. The library would read a misnamed column as zeros, and try any codec.
+	if !parquet.EqualNodes(file.Schema(), parquet.SchemaOf(new(Row))) || slices.ContainsFunc(file.Metadata().RowGroups, func(g format.RowGroup) bool {
+		return slices.ContainsFunc(g.Columns, func(c format.ColumnChunk) bool { return c.MetaData.Codec != format.Zstd })
+	}) {
+		return nil, errChanged
+	}
+	reader := parquet.NewGenericReader[Row](file)
 	const batch = 256 // parquet.Read takes all the rows as one, with a buffer for each
 	rows = make([]Row, 0, min(reader.NumRows(), 1<<20)+batch)
 	for err == nil {
@@ -152,10 +167,12 @@ func readTable[Row any](v *storeView, name string) (rows []Row, err error) {
 		n, err = reader.Read(rows[len(rows):][:batch])
 		rows = rows[:len(rows)+n]
 	}
-	if errors.Is(err, io.EOF) {
-		err = reader.Close()
+	if !errors.Is(err, io.EOF) {
+		return nil, err
+	} else if int64(len(rows)) != file.Metadata().NumRows {
+		return nil, errChanged
 	}
-	return rows, err
+	return rows, reader.Close()
 }
 
 func encodeTable[Row any](rows []Row) func(io.Writer) error {

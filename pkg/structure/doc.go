@@ -25,7 +25,7 @@
 // into events, and watch.go voids and breaks points as prices pass them.
 // Each rule is written for one direction; side.go mirrors it.
 //
-// batch.go, push.go and newest.go are fast paths for the commonest rules and changes. They define
+// The batch files, push.go and newest.go are fast paths for the commonest rules and changes. They define
 // nothing, and can be skipped on a first reading: tests hold their events equal to the plain path's.
 //
 // # Glossary

@@ -71,6 +71,7 @@ func (t *tier) readNewest(pair *[2]reading, recent *recentTurns, n int32) *pivot
 	holds := oneIf(pair[0].Chains[s].Next != NoKind) & oneIf(now.Tip < pair[0].Chains[s].Tip)
 	*p = *was
 	r.Chains = pair[0].Chains
+	r.Segment = pair[0].Segment
 
 	if furthest := &p.Furthest[s]; further {
 		isFirst = was.steps(now.Side, t.dialect.point.FirstPivots) && now.Tip > recent.ago(2).Tip && p.isLeftBy(t, now, n) && p.diverges(t, recent, n)

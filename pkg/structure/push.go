@@ -10,7 +10,7 @@ func (e *Engine) Push(b Bar) []Event {
 		e.step(b)
 		return e.events[:e.count]
 	}
-	// The rest is step under the plain rules. It is one function, since a call costs as much as a part of it.
+	// The rest is step under the plain rules. Most bars make no call, since one costs as much as a part of the work.
 	now := e.state.Bars
 	e.now, e.state.Bars = now, now+1
 

@@ -12,13 +12,12 @@ func askForHugePages() {
 	runtime.GC()
 }
 
-// hugeHeap returns how much to mark. Marking touches nothing, but counts against any limit on memory.
-func hugeHeap() uint64 {
-	const ofScan, ofBacktest, unlimited = 96 << 20, 768 << 20, ^uint64(0)
-	var machine syscall.Sysinfo_t
-	var data, space syscall.Rlimit
-	if syscall.Sysinfo(&machine) != nil || syscall.Getrlimit(syscall.RLIMIT_DATA, &data) != nil || syscall.Getrlimit(syscall.RLIMIT_AS, &space) != nil ||
-		data.Cur != unlimited || space.Cur != unlimited || uint64(machine.Totalram)*uint64(machine.Unit) < 8*ofBacktest { //nolint:unconvert // 32 bits on some systems
+// hugeHeap returns how much to mark. Marking touches nothing, but counts against any limit on memory, and the
+// runtime would die of a refusal. So the kernel is first asked for twice as much.
+func hugeHeap() int {
+	const ofScan, ofBacktest = 96 << 20, 768 << 20
+	room, err := syscall.Mmap(-1, 0, 2*ofBacktest, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+	if err != nil || syscall.Munmap(room) != nil {
 		return ofScan
 	}
 	return ofBacktest
