@@ -173,7 +173,7 @@ func newBarWriter(out io.Writer, period Period, columns []string) *barWriter {
 		if field <= int(decode.Close) || field == int(decode.PreClose) || field == int(decode.AdjFactor) { // these repeat
 			node = parquet.Encoded(node, &parquet.RLEDictionary)
 		}
-		// Snappy saves a third of a daily bar's size, and would slow a scan by a sixth. Intraday bars are too many to leave unpacked.
+		// Snappy would save a third of a daily bar's size, and slow a scan by a quarter. Intraday bars are too many to leave unpacked.
 		if storedType(field) == parquet.DoubleType && !period.Intraday() {
 			node = parquet.Compressed(node, &parquet.Uncompressed)
 		}
