@@ -134,14 +134,24 @@ func (e *Engine) checkBars(number, own uint) {
 func (e *Engine) checkTips(bar int32, r *run, own uint) {
 	for limit := e.state.Watch.limits[own&1]; ; bar = e.now + 1 {
 		b := e.batch
-		i := uint(uint32(bar - b.first)) // the remainders spare bounds checks
-		for b.after[i%batchSize].tip < limit {
-			i++
+		i := uint(uint32(bar - b.first))
+		// Four bars at a time, so that the first to reach the limit is mostly found with no branch to guess.
+		for four := uint8(1); four != 0; {
+			one := b.fallsShort(i, limit)
+			two := one & b.fallsShort(i+1, limit)
+			three := two & b.fallsShort(i+2, limit)
+			four = three & b.fallsShort(i+3, limit)
+			i += uint(one + two + three + four)
 		}
 		e.now = b.first + int32(i)
-		limit = e.checkSide(b.after[i%batchSize].tip, b.after[i%batchSize].tip, own)
-		if r.tip < limit || e.now+1 == r.end {
+		tip := b.after[i%batchSize].tip
+		if limit = e.checkSide(tip, tip, own); r.tip < limit || e.now+1 == r.end {
 			return
 		}
 	}
+}
+
+// fallsShort returns 1 if the open candle is short of a limit after the batch's bar i, and otherwise 0.
+func (b *batch) fallsShort(i uint, limit float64) uint8 {
+	return oneIf(b.after[i%batchSize].tip < limit)
 }

@@ -10,6 +10,9 @@ const signBit = math.MinInt64
 func bitsOf(price float64) int64 { return int64(math.Float64bits(price)) }
 func priceOf(bits int64) float64 { return math.Float64frombits(uint64(bits)) }
 
+// maskOf returns -1 for true and 0 for false.
+func maskOf(condition bool) int64 { return -int64(oneIf(condition)) }
+
 // choose returns a if mask is -1, and b if it is 0.
 func choose(mask int64, a, b float64) float64 {
 	return priceOf(bitsOf(b) ^ (bitsOf(a)^bitsOf(b))&mask)

@@ -219,6 +219,9 @@ func (r *reading) succeed(t *tier, recent *recentTurns, n int32) {
 	r.Segment.Pivots++
 }
 
+// relations holds a pivot's relation, by whether it lies above the one before and whether below.
+var relations = [2][2]Relation{{Expansion, Below}, {Above, Above}}
+
 // relate compares the pivot with the one before. That can change until it is closed.
 func (p *pivot) relate(t *tier) {
 	previous, rules := &t.origin(p).Previous, &t.rules
@@ -226,19 +229,14 @@ func (p *pivot) relate(t *tier) {
 	if rules.sameLevel {
 		mine, theirs = &p.Zone, &previous.Zone
 	}
-	switch {
-	case p.Number == 1:
+	if p.Number == 1 {
 		p.Run = 1
-	case mine.beyond(theirs, up, rules.overlap):
-		p.Relation, p.Run = Above, 2
-	case mine.beyond(theirs, down, rules.overlap):
-		p.Relation, p.Run = Below, 2
-	default:
-		p.Relation, p.Run = Expansion, 1
+		return
 	}
-	if p.Run == 2 && p.Relation == previous.Relation {
-		p.Run = previous.Run + 1
-	}
+	above, below := oneIf(mine.beyond(theirs, up, rules.overlap)), oneIf(mine.beyond(theirs, down, rules.overlap))
+	p.Relation = relations[above&1][below&1]
+	before := chooseInt(maskOf(p.Relation == previous.Relation), previous.Run, 1)
+	p.Run = 1 + chooseInt(maskOf(p.Relation != Expansion), before, 0)
 }
 
 func (p *pivot) draw(e *Event, o *origin, on Tier) {

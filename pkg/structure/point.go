@@ -184,14 +184,13 @@ func (c *chain) secondClass(t *tier, recent *recentTurns, n int32) {
 		return
 	}
 	kind := c.Next
-	if kind == Buy2 {
-		c.Height = top.Tip + c.Tip
-		c.Second = now.Range
-	}
+	fresh := maskOf(kind == Buy2) // the second point sets what its look-alikes are measured by
+	c.Height = choose(fresh, top.Tip+c.Tip, c.Height)
+	c.Second[down], c.Second[up] = choose(fresh, now.Range[down], c.Second[down]), choose(fresh, now.Range[up], c.Second[up])
 	// The depth is measured from the top of the first rise, so that a limit of 1 means "above the first point".
 	depth := c.Height + (now.Tip - c.Tip)
 	holds := now.Tip-c.Tip < (d.point.Retracement-1)*c.Height
-	if !holds || kind == Buy2s && !now.Range.overlaps(&c.Second, t.rules.overlap) {
+	if !holds || oneIf(kind == Buy2s)&^oneIf(now.Range.overlaps(&c.Second, t.rules.overlap)) != 0 {
 		c.Next = NoKind
 		return
 	}

@@ -121,9 +121,7 @@ func (f *finder) top(t *tier, recent *recentTurns, n int32) bool {
 		f.Best.set(n, now, &f.Whole)
 		f.Trough = 0
 	}
-	if f.Sunk++; now.Tip >= f.Low {
-		f.Sunk = 0
-	}
+	f.Sunk = chooseInt(maskOf(now.Tip < f.Low), f.Sunk+1, 0)
 	return false
 }
 

@@ -24,11 +24,9 @@ func (t *trend) take(p *pivot, entered side, furthest *[2]extreme) {
 	if t.continues(p) {
 		t.Pivots, t.Side = t.Pivots+1, sideOf(p.Relation == Above)
 	} else {
-		t.Number, t.Pivots, t.From, t.Start, t.Side = t.Number+1, 1, t.To, t.End, entered
+		t.Number, t.Pivots, t.From, t.Start = t.Number+1, 1, t.To, t.End
 		// A consolidation points from its start toward the middle of its zone.
-		if entered.facing(p.Zone.low()+p.Zone.high()-2*t.Start) < 0 {
-			t.Side = entered.other()
-		}
+		t.Side = entered ^ side(oneIf(entered.facing(p.Zone.low()+p.Zone.high()-2*t.Start) < 0))
 	}
 	end := &furthest[t.Side&1]
 	t.Zone, t.To, t.End = p.Zone, end.Bar, t.Side.facing(end.Tip)
