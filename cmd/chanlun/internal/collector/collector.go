@@ -9,7 +9,7 @@ import (
 
 // ballast is never touched, so it takes no real memory. It keeps a small heap from being collected
 // over and over at the rate that suits a large one.
-var ballast [2][]byte //nolint:unused // only its size matters
+var ballast [2][]byte
 
 // A large run's peak memory stays near what it really holds, instead of at twice that.
 // Bars contain no pointers, so the extra collections have little to scan.
