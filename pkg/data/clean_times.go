@@ -64,6 +64,10 @@ func isRising(times []int64) bool {
 	return true
 }
 
+func areMidnights(walls []int64) bool {
+	return !slices.ContainsFunc(walls, func(wall int64) bool { return wall%zone.Day != 0 })
+}
+
 // piecePeriod returns the period of one of several files, or 0 if it is too short to tell.
 func piecePeriod(times []int64) int64 {
 	if len(times) < 5 {
@@ -152,7 +156,7 @@ func readClock(z *zone.Table, t *decode.Table, sorted bool, last int64) (dated b
 	times := t.Time
 	if len(times) > 0 && (sorted || slices.IsSorted(times)) && times[0] != decode.NoTime {
 		if offset, steady := z.Steady(times[0]-zone.Day, times[len(times)-1]+2*zone.Day); steady {
-			dated = t.Dates || !slices.ContainsFunc(times, func(wall int64) bool { return wall%zone.Day != 0 })
+			dated = t.Dates || areMidnights(times)
 			for i := range times {
 				times[i] -= offset
 			}

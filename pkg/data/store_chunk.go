@@ -17,7 +17,7 @@ import (
 )
 
 // This file unpacks the column chunks that barWriter writes, and no others. The library's reader of pages
-// copies each three times and allocates each dictionary, which shows in a scan of a store.
+// copies each and allocates each dictionary, which shows in a scan of a store.
 // Damage gives an error or a panic, and callers catch both.
 
 // chunk is one column of a row group. It is kept as it was stored, until a symbol's rows are asked for.

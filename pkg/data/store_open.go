@@ -116,7 +116,7 @@ func (r *storeReader) read(s *storedSeries, o Options) ([]*Series, error) {
 		}
 	}
 	t := &decode.Table{File: filepath.Join(r.dir, s.Symbol), Time: rows.time, Loan: rows.loan, Wall: true, SymbolStated: market.IsTicker(s.Symbol)}
-	t.Dates = s.period == Day && areDates(rows.time)
+	t.Dates = s.period == Day && isRising(rows.time) && areMidnights(rows.time)
 	t.Meta = decode.Meta{Symbol: s.Symbol, Period: s.Period, Label: s.Label, Adjusted: s.Adjusted, Synthetic: s.Synthetic}
 	if s.LabelAssumed {
 		t.Label, t.LabelHint = "", s.Label
@@ -152,18 +152,6 @@ func (r *storeReader) read(s *storedSeries, o Options) ([]*Series, error) {
 	facts.Actions.undated = s.Downloaded && facts.Actions.Through == 0
 	all[0], err = facts.prepare(series, o)
 	return all, err
-}
-
-// areDates reports whether each time is a midnight, and later than the one before.
-func areDates(times []int64) bool {
-	last := int64(decode.NoTime)
-	for _, t := range times {
-		if t <= last || t%zone.Day != 0 {
-			return false
-		}
-		last = t
-	}
-	return true
 }
 
 // borrowDaily gives shorter bars, which seldom show ex-rights days or special treatment, those of their days.
